@@ -1,0 +1,52 @@
+"""Faults in a contestant's output, and how to quote that output safely."""
+
+from __future__ import annotations
+
+
+class Violation(Exception):
+    """The contestant's fault. `message` states the fact and `hint` the likely cause."""
+
+    def __init__(self, message: str, hint: str | None = None) -> None:
+        super().__init__(message)
+        self.message = message
+        self.hint = hint
+
+
+class BadMessage(Violation):
+    """A line that the protocol does not allow."""
+
+
+class WrongAnswer(Violation):
+    """A well-formed answer that is not right."""
+
+
+class TooManyQueries(Violation):
+    """One query more than the budget."""
+
+
+class TooMuchOutput(Violation):
+    """A line, or all output together, is past its cap."""
+
+
+def printable(text: str | bytes) -> str:
+    """Escape all but line feeds and visible characters, so that text stays text in a terminal or file."""
+    if isinstance(text, bytes):
+        text = text.decode("utf-8", "surrogateescape")
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() or c == "\n" else _escape(c) for c in text)
+
+
+def _escape(character: str) -> str:
+    if "\udc80" <= character <= "\udcff":  # a byte that was not UTF-8
+        return f"\\x{ord(character) - 0xDC00:02x}"
+    return character.encode("unicode_escape").decode()
+
+
+def excerpt(text: str | bytes, limit: int = 60) -> str:
+    """The start of `text`, printable and on one line."""
+    return printable(text[:limit]).replace("\n", "\\n") + ("..." if len(text) > limit else "")
+
+
+def quote(text: str | bytes) -> str:
+    return f"'{excerpt(text)}'"
