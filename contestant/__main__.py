@@ -1,0 +1,3 @@
+from contestant.cli import main
+
+main()
