@@ -1,0 +1,1 @@
+"""The rules of judging, with no I/O: problems, dialogues, facts and verdicts."""

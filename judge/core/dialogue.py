@@ -1,0 +1,220 @@
+"""One game between a contestant and a problem: bytes in, bytes out.
+
+Every command that judges drives these classes, so the rules exist once.
+Invariant: the replies and the first fault depend on the contestant's bytes alone, not on their timing.
+"""
+
+from __future__ import annotations
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator
+from functools import partial
+from typing import Any, Callable
+
+from judge.core.problem import Adversary, AnyProblem
+from judge.core.results import CONTESTANT, JUDGE, Turn
+from judge.core.verdicts import Heard
+from protocols.lines import BYTE_ORDER_MARK, LineReader, line_cap, output_cap
+from protocols.messages import DEBUG_HINT, format_greeting, is_integer, parse_message, split_words
+from protocols.violations import BadMessage, TooManyQueries, Violation, WrongAnswer, quote
+
+
+class Game(ABC):
+    """What the interactive and the batch form share."""
+
+    def __init__(self, problem: AnyProblem, n: int, opening: str, reader: LineReader) -> None:
+        self.problem = problem
+        self.n = n
+        self.opening = opening.encode()
+        self.fault: Violation | None = None
+        self.answer: list[str] | None = None  # the last one given, right or wrong
+        self.finished = False  # the judge has nothing more to say
+        self._reader = reader
+        self._replies = bytearray()
+
+    @property
+    def output(self) -> bytes:
+        """All that the contestant has written."""
+        return bytes(self._reader.received)
+
+    def feed(self, chunk: bytes) -> bytes:
+        """Take some of the contestant's output, and return the replies to it."""
+        return self._take_lines(self._reader.feed(chunk))
+
+    def finish(self, clean_exit: bool) -> Heard:
+        """The output has ended. After a crash its unfinished last line does not count."""
+        if clean_exit:
+            self._take_lines(self._reader.finish())
+        return Heard(self.fault, self._missing(), self._reader.unfinished)
+
+    @abstractmethod
+    def instances(self) -> list[Any]:
+        """What was hidden. Against an adversary this is the witness."""
+
+    @abstractmethod
+    def turns(self) -> Iterator[Turn]:
+        """Both sides' bytes, a line at a time."""
+
+    @abstractmethod
+    def _take(self, line: bytes) -> None: ...
+
+    @abstractmethod
+    def _missing(self) -> str | None: ...
+
+    def _take_lines(self, lines: Iterable[bytes]) -> bytes:
+        if self.fault:
+            return b""
+        start = len(self._replies)
+        try:
+            for line in lines:
+                try:
+                    self._take(line)
+                except BadMessage as fault:
+                    where = f"line {self._reader.number}, {quote(line)}"
+                    raise BadMessage(f"{where}: {fault.message}", fault.hint) from None
+        except Violation as fault:
+            self.fault = fault.with_traceback(None)
+        return bytes(self._replies[start:])
+
+    def _check(self, hidden: Any, answer: list[str]) -> None:
+        check: Callable[..., object] = self.problem.check
+        if check(hidden, answer) is not None:  # Taking a returned False for "no objection" would accept anything.
+            raise TypeError("check() must return nothing, and raise WrongAnswer to reject")
+
+    def _lines_heard(self) -> Iterator[bytes]:
+        """Each line, with the blank ones before it."""
+        return filter(None, (match[0] for match in re.finditer(rb"\s*[^\n]*\n?", self.output)))
+
+
+class _ReplyLines(dict[str, bytes]):
+    """Vets and encodes each distinct reply once."""
+
+    def __missing__(self, reply: object) -> bytes:
+        if not isinstance(reply, str) or "\n" in reply or "\r" in reply:
+            raise TypeError(f"reply() must return one line of text, not {reply!r}")
+        self[reply] = line = f"{reply}\n".encode()
+        return line
+
+
+class Dialogue(Game):
+    """The interactive form. `hidden` is an instance or an `Adversary`."""
+
+    def __init__(self, problem: AnyProblem, hidden: Any, n: int, budget: int) -> None:
+        super().__init__(problem, n, format_greeting(n, budget), LineReader(line_cap(n), output_cap(n, budget)))
+        self.budget = budget
+        self.queries = 0
+        self._hidden = hidden
+        self._reply = hidden.reply if isinstance(hidden, Adversary) else partial(problem.reply, hidden)
+        word = re.escape(problem.query_word.encode())
+        self._match_plain_query = re.compile(rb"(?:%s|\?) ([ -~]{1,100})\r?\n" % word).fullmatch
+        self._between_lines = True
+        self._lines = _ReplyLines()
+
+    def feed(self, chunk: bytes) -> bytes:
+        # Nearly every chunk is one plain query, and those skip the line reader. Anything else, and every
+        # fault, is left to it. A property test holds the two ways equal.
+        match = self._match_plain_query(chunk)
+        reader = self._reader
+        if match and self._between_lines and self.queries < self.budget:
+            received = reader.received
+            if len(received) + 128 < reader.max_total:
+                try:
+                    reply = self._lines[self._reply(match[1].decode().split())]
+                except Violation:
+                    pass
+                else:
+                    received += chunk
+                    reader.number += 1
+                    self.queries += 1
+                    self._replies += reply
+                    return reply
+        replies = super().feed(chunk)
+        self._between_lines = not (reader.unfinished or self.fault or self.finished)
+        return replies
+
+    def instances(self) -> list[Any]:
+        if isinstance(self._hidden, Adversary):
+            self._hidden = self._hidden.witness(self.answer)
+        return [self._hidden]
+
+    def turns(self) -> Iterator[Turn]:
+        yield JUDGE, self.opening
+        replies = iter(bytes(self._replies).splitlines(keepends=True))
+        for line in self._lines_heard():
+            yield CONTESTANT, line
+            if line.removeprefix(BYTE_ORDER_MARK).strip() and (reply := next(replies, None)):
+                yield JUDGE, reply
+
+    def _take(self, line: bytes) -> None:
+        if self.finished:
+            raise BadMessage("nothing may follow the answer", DEBUG_HINT)
+        is_answer, operands = parse_message(line, self.problem.query_word)
+        if is_answer:
+            self._take_answer(operands)
+            return
+        reply = self._reply(operands)
+        self.queries += 1
+        if self.queries > self.budget:
+            raise TooManyQueries(f"query {self.queries:,}, {quote(line)}, is past the budget of {self.budget:,}")
+        self._replies += self._lines[reply]
+
+    def _take_answer(self, operands: list[str]) -> None:
+        self.answer, self.finished = operands, True
+        adaptive = isinstance(self._hidden, Adversary)
+        try:
+            self._check(self.instances()[0], operands)
+        except WrongAnswer as fault:
+            if adaptive:
+                fault.message += " (the adversary chose an instance that agrees with every reply)"
+            raise
+
+    def _missing(self) -> str | None:
+        return None if self.finished else "without an answer"
+
+
+class Batch(Game):
+    """The batch form: all instances go out at once, and N whole numbers come back for each."""
+
+    def __init__(self, problem: AnyProblem, instances: list[Any]) -> None:
+        self._sizes = [problem.size(hidden) for hidden in instances]
+        reader = LineReader(line_cap(sum(self._sizes)), output_cap(sum(self._sizes), 0))
+        super().__init__(problem, max(self._sizes), problem.format_file(instances), reader)
+        self.finished = True
+        self.solved = 0  # how many instances have their right answer
+        self._instances = instances
+        self._words: list[str] = []
+
+    def instances(self) -> list[Any]:
+        return self._instances
+
+    def turns(self) -> Iterator[Turn]:
+        # The input is left out: it is the instance, which reports and transcripts hold anyway.
+        return ((CONTESTANT, line) for line in self._lines_heard())
+
+    def _take(self, line: bytes) -> None:
+        for word in split_words(line):
+            if self.solved == len(self._sizes):
+                raise BadMessage("nothing may follow the answer", DEBUG_HINT)
+            if not is_integer(word):
+                raise BadMessage(f"{quote(word)} is not a whole number", f"Print only numbers. {DEBUG_HINT}")
+            self._words.append(word)
+            if len(self._words) == self._sizes[self.solved]:
+                self._take_answer()
+
+    def _take_answer(self) -> None:
+        self.answer, self._words = self._words, []
+        try:
+            self._check(self._instances[self.solved], self.answer)
+        except WrongAnswer as fault:
+            if len(self._sizes) > 1:
+                fault.message = f"case {self.solved + 1} of {len(self._sizes)} in the input: {fault.message}"
+            raise
+        self.answer = None
+        self.solved += 1
+
+    def _missing(self) -> str | None:
+        if self.solved == len(self._sizes):
+            return None
+        printed = sum(self._sizes[: self.solved]) + len(self._words)
+        return f"after {printed} of the answer's {sum(self._sizes)} numbers" if printed else "without an answer"

@@ -1,0 +1,136 @@
+"""The interface of a problem. Built-in problems and plug-ins implement the same one."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from random import Random
+from typing import Any, Callable, Generic, TypeVar
+
+from protocols.messages import COMPARE
+
+Hidden = TypeVar("Hidden")
+Exchange = tuple[list[str], str]  # a query's operands and its reply
+
+ADVERSARY = "adversary"
+
+
+@dataclass(frozen=True)
+class Picture:
+    """A small instance made readable. A mark is "", "given" (the answer's), "better", "both" or "wrong"."""
+
+    text: str
+    grid: Sequence[Sequence[tuple[str, str]]] = ()  # each cell's label and mark
+    arrows: Sequence[tuple[int, int, str]] = ()  # from, to and mark, between elements 1..N
+
+
+class Adversary(ABC, Generic[Hidden]):
+    """Decides the hidden instance as the game goes."""
+
+    @abstractmethod
+    def reply(self, query: list[str]) -> str:
+        """Like `Problem.reply`. A query that raises `BadMessage` must change nothing."""
+
+    @abstractmethod
+    def witness(self, answer: list[str] | None) -> Hidden:
+        """A legal instance that agrees with every reply: if possible, one for which `answer` is wrong."""
+
+
+class Problem(ABC, Generic[Hidden]):
+    """The rules of one problem. `docs/plugins.md` walks through an example."""
+
+    name: str
+    statement: str
+    query_word = COMPARE
+    sizes: Sequence[int] = (1, 2, 3, 10, 100)  # of the default suite
+    max_n = 1_000_000_000
+    time_limit = 2.0
+    batch_time_limit: float | None = None  # None: there is no batch form
+    several_per_file = False
+    optional_families: Sequence[str] = ()  # kept out of the default suite and of stress
+
+    @abstractmethod
+    def budget(self, n: int) -> int:
+        """How many queries a contestant may make."""
+
+    @abstractmethod
+    def families(self) -> Mapping[str, Callable[[int, Random], Hidden]]:
+        """Generators by name, `random` among them. Each makes an instance of size n."""
+
+    @abstractmethod
+    def size(self, hidden: Hidden) -> int:
+        """The N that the contestant is told."""
+
+    @abstractmethod
+    def reply(self, hidden: Hidden, query: list[str]) -> str:
+        """The one-line reply to a query's operands. Raise `BadMessage` if they are illegal."""
+
+    @abstractmethod
+    def check(self, hidden: Hidden, answer: list[str]) -> None:
+        """Raise `WrongAnswer` or `BadMessage` unless the answer's operands are right."""
+
+    @abstractmethod
+    def format(self, hidden: Hidden) -> str:
+        """The instance as the text of an input file."""
+
+    @abstractmethod
+    def parse(self, text: str) -> Hidden:
+        """The reverse of `format`. Raise `ValueError` for an illegal text."""
+
+    # The rest is optional.
+
+    def solve(self, n: int, ask: Callable[..., str]) -> Iterable[object] | None:
+        """A reference solution: learn through `ask(*operands)` and return the answer's operands."""
+        return None
+
+    def adversary(self, n: int, random: Random) -> Adversary[Hidden] | None:
+        return None
+
+    def lower_bound(self, n: int) -> int | None:
+        """The queries that any right program needs in its worst case."""
+        return None
+
+    def simpler(self, hidden: Hidden) -> Iterable[Hidden]:
+        """Legal instances that are strictly smaller or plainer, boldest first, for shrinking."""
+        return ()
+
+    def smallest(self) -> Iterable[Hidden]:
+        """Instances that stress tries before any other."""
+        return ()
+
+    def strategy(self) -> Any:
+        """A Hypothesis strategy for small instances, which stress draws from; or None."""
+        return None
+
+    def warning(self, hidden: Hidden) -> str | None:
+        """What is odd about an instance from a file that can be judged all the same."""
+        return None
+
+    def picture(self, hidden: Hidden, answer: list[str] | None) -> Picture:
+        return Picture(self.format(hidden).rstrip())
+
+    def recap(self, n: int, exchanges: list[Exchange]) -> str:
+        """What the replies so far have shown, for a person who plays."""
+        return "\n".join(f"{self.query_word} {' '.join(query)}: {reply}" for query, reply in exchanges)
+
+    def parse_file(self, text: str) -> list[Hidden]:
+        """Override this and `format_file` where `several_per_file` is set."""
+        return [self.parse(text)]
+
+    def format_file(self, instances: Sequence[Hidden]) -> str:
+        return "".join(self.format(hidden).rstrip("\n") + "\n" for hidden in instances)
+
+    def pack(self, hidden: Hidden) -> str:
+        """The instance as transcripts store it. Override this and `unpack` if `format` is bulky."""
+        return self.format(hidden)
+
+    def unpack(self, text: str) -> Hidden:
+        return self.parse(text)
+
+    def provides(self, method: str) -> bool:
+        """Whether the problem overrides an optional method."""
+        return getattr(type(self), method) is not getattr(Problem, method)
+
+
+AnyProblem = Problem[Any]

@@ -1,0 +1,82 @@
+"""What a run found, as plain data."""
+
+from __future__ import annotations
+
+import re
+from collections import deque
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from judge.core.problem import Picture
+from judge.core.verdicts import Verdict, overall
+from protocols.violations import excerpt
+
+FORMAT = 1
+JUDGE, CONTESTANT = "judge", "contestant"
+Turn = tuple[str, bytes]  # who spoke, and what
+
+_NON_BLANK_LINE = re.compile(rb"\S[^\n]*")
+_JSON_FIELDS = (
+    *("name", "n", "verdict", "queries", "budget", "cpu_seconds", "wall_seconds", "peak_mib"),
+    *("message", "hint", "transcript"),
+)
+
+
+@dataclass(frozen=True)
+class CaseResult:
+    name: str
+    n: int | None
+    verdict: Verdict
+    message: str | None = None
+    hint: str | None = None
+    queries: int | None = None
+    budget: int | None = None
+    cpu_seconds: float | None = None
+    wall_seconds: float | None = None
+    peak_mib: float | None = None
+    transcript: str | None = None
+    # The rest is for reports, and is not part of the JSON or the public API.
+    lower_bound: int | None = None
+    stderr: str = ""
+    dialogue: tuple[tuple[str, str], ...] = ()
+    picture: Picture | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in _JSON_FIELDS} | {"verdict": self.verdict.value}
+
+
+@dataclass(frozen=True)
+class Report:
+    cases: tuple[CaseResult, ...]
+    warnings: tuple[str, ...] = ()
+    protections: tuple[str, ...] = ()  # of the sandbox, where one was used
+
+    @property
+    def verdict(self) -> Verdict:
+        return overall([case.verdict for case in self.cases])
+
+    @property
+    def first_failure(self) -> CaseResult | None:
+        """The case that gave the report its verdict, unless that is AC."""
+        verdict = self.verdict
+        return None if verdict is Verdict.AC else next(case for case in self.cases if case.verdict is verdict)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "format": FORMAT,
+            "verdict": self.verdict.value,
+            "cases": [case.to_json() for case in self.cases],
+            "warnings": list(self.warnings),
+            "protections": list(self.protections),
+        }
+
+
+def last_lines(turns: Iterable[Turn], count: int | None = 12) -> tuple[tuple[str, str], ...]:
+    """The end of a dialogue as printable lines. A first line with no speaker counts those left out."""
+    lines = ((who, match[0]) for who, data in turns for match in _NON_BLANK_LINE.finditer(data))
+    kept = deque(enumerate(lines), maxlen=count)
+    shown = [(who, excerpt(line.removesuffix(b"\r"), 100)) for _, (who, line) in kept]
+    if kept and kept[0][0]:
+        shown.insert(0, ("", f"... {kept[0][0]:,} earlier lines"))
+    return tuple(shown)

@@ -1,0 +1,126 @@
+"""The one place where facts become a verdict."""
+
+from __future__ import annotations
+
+import signal
+from dataclasses import dataclass
+from enum import Enum
+
+from judge.core.facts import MAX_DISK_MIB, MAX_TASKS, Ending, Limits, Stop
+from protocols.violations import BadMessage, TooManyQueries, TooMuchOutput, Violation, quote
+
+
+class Verdict(str, Enum):
+    AC = "AC"
+    WA = "WA"
+    PE = "PE"
+    QLE = "QLE"
+    OLE = "OLE"
+    TLE = "TLE"
+    IDLE = "IDLE"
+    MLE = "MLE"
+    RE = "RE"
+    CE = "CE"
+    JE = "JE"
+
+    def __str__(self) -> str:
+        return self.value
+
+
+MEANINGS = {
+    Verdict.AC: "accepted",
+    Verdict.WA: "wrong answer",
+    Verdict.PE: "protocol error",
+    Verdict.QLE: "query limit exceeded",
+    Verdict.OLE: "output limit exceeded",
+    Verdict.TLE: "time limit exceeded",
+    Verdict.IDLE: "idle",
+    Verdict.MLE: "memory limit exceeded",
+    Verdict.RE: "run-time error",
+    Verdict.CE: "compile error",
+    Verdict.JE: "judge error",
+}
+FLUSH_HINT = "Flush standard output after every line: a line left in the buffer never reaches the judge."
+
+_FAULTS = {BadMessage: Verdict.PE, TooManyQueries: Verdict.QLE, TooMuchOutput: Verdict.OLE}
+_SIGNAL_HINTS = {
+    "SIGSEGV": "Look for an index out of range, a null pointer or endless recursion.",
+    "SIGABRT": "An assertion failed, an exception was not caught, or the heap is damaged.",
+    "SIGFPE": "Look for an integer division by zero.",
+    "SIGXFSZ": f"A file grew past the sandbox's {MAX_DISK_MIB} MiB.",
+}
+
+
+@dataclass(frozen=True)
+class Decision:
+    verdict: Verdict
+    message: str | None = None
+    hint: str | None = None
+
+
+@dataclass(frozen=True)
+class Heard:
+    """What the contestant's output amounted to."""
+
+    fault: Violation | None
+    missing: str | None  # how the output falls short of an answer; None once it has one
+    unfinished: bytes = b""  # a last line that has no line feed
+
+
+def decide(heard: Heard, ending: Ending, limits: Limits) -> Decision:
+    """The first that applies: a fault in the output, a limit, a crash, no answer."""
+    if heard.fault:
+        verdict = next((v for kind, v in _FAULTS.items() if isinstance(heard.fault, kind)), Verdict.WA)
+        return Decision(verdict, heard.fault.message, heard.fault.hint)
+    if ending.stopped is Stop.MEMORY or ending.peak_mib > limits.memory_mib:
+        return Decision(Verdict.MLE, f"it held {ending.peak_mib:.0f} MiB; the limit is {limits.memory_mib} MiB")
+    if ending.stopped is Stop.CPU or ending.cpu_seconds > limits.cpu_seconds:
+        message = f"it used {ending.cpu_seconds:.2f} s of CPU; the limit is {limits.cpu_seconds:g} s"
+        return Decision(Verdict.TLE, message, None if heard.missing else "Exit after the answer.")
+    if ending.stopped in (Stop.DEADLOCK, Stop.SLEEP):
+        return _idle(heard, ending, limits)
+    if ending.stopped is Stop.TASKS:
+        return Decision(Verdict.RE, f"it ran more than the sandbox's {MAX_TASKS} processes and threads")
+    if ending.stopped is Stop.DISK:
+        return Decision(Verdict.RE, f"it stored more than the sandbox's {MAX_DISK_MIB} MiB of files")
+    if ending.status:
+        hint = None if heard.missing else "The answer was accepted, but the program must then exit with status 0."
+        return Decision(Verdict.RE, f"it {describe_status(ending.status)}", hint or _signal_hint(ending.status))
+    if heard.missing:
+        return Decision(Verdict.WA, f"it exited {heard.missing}")
+    return Decision(Verdict.AC)
+
+
+def overall(verdicts: list[Verdict]) -> Verdict:
+    if Verdict.JE in verdicts:
+        return Verdict.JE
+    return next((verdict for verdict in verdicts if verdict is not Verdict.AC), Verdict.AC)
+
+
+def describe_status(status: int) -> str:
+    return f"exited with status {status}" if status >= 0 else f"was killed by {_signal_name(-status)}"
+
+
+def _idle(heard: Heard, ending: Ending, limits: Limits) -> Decision:
+    if ending.stopped is Stop.DEADLOCK:
+        message = "it waits for input while the judge waits for it"
+    else:
+        message = f"it slept for more than {limits.sleep_seconds:g} s while the judge waited"
+    if heard.unfinished.strip():
+        return Decision(Verdict.IDLE, message, f"End {quote(heard.unfinished)} with a newline, then flush.")
+    if not heard.missing:
+        return Decision(Verdict.IDLE, message, "Exit after the answer.")
+    if ending.stopped is Stop.SLEEP:
+        return Decision(Verdict.IDLE, message, "Look for a sleep, a lock never released, or a missing flush.")
+    return Decision(Verdict.IDLE, message, FLUSH_HINT)
+
+
+def _signal_name(number: int) -> str:
+    try:
+        return signal.Signals(number).name
+    except ValueError:
+        return f"signal {number}"
+
+
+def _signal_hint(status: int) -> str | None:
+    return _SIGNAL_HINTS.get(_signal_name(-status)) if status < 0 else None

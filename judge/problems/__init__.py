@@ -1,0 +1,1 @@
+"""The built-in problems: rules, families, adversaries and file formats."""

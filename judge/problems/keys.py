@@ -1,0 +1,89 @@
+"""The `keys` problem. A cell's weight is its chance not to explode, in hundred-thousandths."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from decimal import Context
+from functools import partial
+from random import Random
+from typing import Callable
+
+from judge.problems.matrix import Matrix, MatrixProblem
+from judge.problems.matrix_adversary import MatrixAdversary
+from judge.problems.matrix_families import FAMILIES, Draft
+from judge.problems.uniqueness import best_assignment, leads_clearly
+from protocols.messages import GREATER, LESS
+
+STATEMENT = """\
+A door has N keyholes and N keys. Key j in keyhole i sets off a bomb with probability p(i, j), a
+number from 0.00001 to 0.99999 with at most five decimals. Give each keyhole its own key so that
+the chance of no explosion, the product of all 1 - p, is greatest. The best choice is more than
+1.00001 times as safe as any other.
+
+  compare i j v      is answered "<", "=" or ">": how p(i, j) compares with the decimal number v
+  answer k1 ... kN   ends the game; ki is the key for keyhole i
+
+Batch form: the input holds several cases, each N and then N rows of p, and ends with 0. For each
+case print the keys one to a line, with a blank line between cases."""
+
+CERTAIN = 100_000
+
+
+class Keys(MatrixProblem):
+    name = "keys"
+    statement = STATEMENT
+    batch_time_limit = 8.0
+    several_per_file = True
+
+    top = CERTAIN - 1
+    places = 5
+    cell_range = "a number from 0.00001 to 0.99999 with at most five decimals"
+    inverse_hint = "The inverse permutation is right: list the key for each keyhole, not the other way round."
+    order = (GREATER, LESS)
+
+    def budget(self, n: int) -> int:
+        return 18 * n * n
+
+    def families(self) -> Mapping[str, Callable[[int, Random], Matrix]]:
+        return {name: partial(self._generate, family) for name, family in FAMILIES.items()}
+
+    def adversary(self, n: int, random: Random) -> MatrixAdversary:
+        return MatrixAdversary(self, n, random)
+
+    def weight(self, scaled_cell: int) -> int:
+        return CERTAIN - scaled_cell
+
+    def cell(self, weight: int) -> str:
+        return f"0.{CERTAIN - weight:05}".rstrip("0")
+
+    def columns(self, answer: list[int]) -> list[int]:
+        return answer
+
+    def show_product(self, value: int, n: int, digits: int) -> str:
+        context = Context(prec=digits)
+        return f"{context.divide(value, CERTAIN**n).normalize(context):g}"
+
+    def rounder(self, weight: int) -> list[int]:
+        if weight % 10_000 == 0:
+            return [] if weight == CERTAIN // 2 else [CERTAIN // 2]
+        steps = [step for step in (10_000, 1000, 100, 10) if weight % step]
+        rounded = (weight // step * step + up for step in steps for up in (0, step))
+        return list(dict.fromkeys(w for w in rounded if 0 < w < CERTAIN and w % steps[-1] == 0))
+
+    def warning(self, hidden: Matrix) -> str | None:
+        if leads_clearly(hidden, best_assignment(hidden)):
+            return None
+        return "the best assignment is not unique by the promised factor of 1.00001; every optimal one is accepted"
+
+    def format_file(self, instances: Sequence[Matrix]) -> str:
+        return super().format_file(instances) + "0\n"
+
+    def _generate(self, family: Callable[[int, int, Random], Draft], n: int, random: Random) -> Matrix:
+        return with_clear_lead(family(n, self.top - 1, random))
+
+
+def with_clear_lead(draft: Draft) -> Matrix:
+    """Add 1 to each cell of an optimum. Any other assignment misses two of them, so it trails by 1.00002."""
+    for row, column in zip(draft.weights, draft.best or best_assignment(draft.weights)):
+        row[column] += 1
+    return draft.weights

@@ -1,0 +1,66 @@
+"""The `ornaments` problem. A cell's weight is the confidence itself."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from decimal import Context
+from functools import partial
+from random import Random
+from typing import Callable
+
+from judge.problems.matrix import Matrix, MatrixProblem
+from judge.problems.matrix_adversary import MatrixAdversary
+from judge.problems.matrix_families import FAMILIES, Draft, precision
+from judge.problems.optimality import inverse
+from protocols.messages import GREATER, LESS
+
+STATEMENT = """\
+N ornaments fell off a shelf with N positions. a(i, j), a whole number from 1 to 100, is the
+confidence that ornament i stood in position j. Put the ornaments back so that the product of
+their confidences is greatest. Every best order is accepted.
+
+  compare i j v      is answered "<", "=" or ">": how a(i, j) compares with the decimal number v
+  answer o1 ... oN   ends the game; oj is the ornament for position j
+
+Batch form: the input is N and then N rows of a. Print the ornament for each position on one line."""
+
+
+class Ornaments(MatrixProblem):
+    name = "ornaments"
+    statement = STATEMENT
+    batch_time_limit = 0.5
+    optional_families = ("precision",)
+
+    top = 100
+    places = 0
+    cell_range = "a whole number from 1 to 100"
+    inverse_hint = "The inverse permutation is right: list the ornament for each position, not the other way round."
+    order = (LESS, GREATER)
+
+    def budget(self, n: int) -> int:
+        return 8 * n * n
+
+    def families(self) -> Mapping[str, Callable[[int, Random], Matrix]]:
+        drafts = {**FAMILIES, "precision": precision}
+        return {name: partial(self._generate, family) for name, family in drafts.items()}
+
+    def adversary(self, n: int, random: Random) -> MatrixAdversary:
+        return MatrixAdversary(self, n, random)
+
+    def weight(self, scaled_cell: int) -> int:
+        return scaled_cell
+
+    def cell(self, weight: int) -> str:
+        return str(weight)
+
+    def columns(self, answer: list[int]) -> list[int]:
+        return inverse(answer)
+
+    def show_product(self, value: int, n: int, digits: int) -> str:
+        return str(value) if value < 10**20 else f"{Context(prec=digits).create_decimal(value):g}"
+
+    def rounder(self, weight: int) -> list[int]:
+        return sorted(w for w in {1, 2, weight // 2, weight * 3 // 4, weight - 1} if 1 <= w < weight)
+
+    def _generate(self, family: Callable[[int, int, Random], Draft], n: int, random: Random) -> Matrix:
+        return family(n, self.top, random).weights

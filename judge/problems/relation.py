@@ -1,0 +1,60 @@
+"""A tournament as bits, and the reading of a query about one."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+from protocols.messages import parse_index
+from protocols.violations import BadMessage
+
+
+class Relation:
+    """A tournament on 0..n-1. For b < a as numbers, bit b of `rows[a]` says that a precedes b."""
+
+    def __init__(self, rows: Iterable[int]) -> None:
+        self.rows = [row & ((1 << a) - 1) for a, row in enumerate(rows)]
+        self.n = len(self.rows)
+        self.labels = labels(self.n)
+
+    @classmethod
+    def ordered(cls, order: Sequence[int]) -> Relation:
+        """The total order that lists `order`, least first."""
+        rows, later = [0] * len(order), 0
+        for a in reversed(order):
+            rows[a] = later
+            later |= 1 << a
+        return cls(rows)
+
+    def less(self, a: int, b: int) -> bool:
+        return bool(self.rows[a] >> b & 1) if a >= b else not self.rows[b] >> a & 1
+
+    def set_less(self, a: int, b: int) -> None:
+        if a > b:
+            self.rows[a] |= 1 << b
+        elif a < b:
+            self.rows[b] &= ~(1 << a)
+
+    def without(self, start: int, end: int) -> Relation:
+        """What is left when the elements start..end-1 are removed."""
+        kept = self.rows[:start] + self.rows[end:]
+        return Relation(row & ((1 << start) - 1) | row >> end << start for row in kept)
+
+    def matrix(self) -> list[str]:
+        """A string of 0s and 1s for each element."""
+        n = self.n
+        lower = "".join(f"{row:0{n}b}"[::-1] for row in self.rows)
+        flip = str.maketrans("01", "10")
+        return [lower[a * n : a * n + a + 1] + lower[(a + 1) * n + a :: n].translate(flip) for a in range(n)]
+
+
+@lru_cache(maxsize=64)
+def labels(n: int) -> dict[str, int]:
+    """Looking up an index's usual spelling is several times faster than parsing it."""
+    return {str(a + 1): a for a in range(n)}
+
+
+def parse_pair(query: list[str], n: int) -> tuple[int, int]:
+    if len(query) != 2:
+        raise BadMessage(f"'compare a b' takes 2 numbers, not {len(query)}")
+    return parse_index(query[0], n) - 1, parse_index(query[1], n) - 1

@@ -1,0 +1,174 @@
+"""The `tournament` problem: find a Hamiltonian path."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+from itertools import permutations, product
+from random import Random
+from typing import Any, Callable
+
+from judge.core.errors import BadInput
+from judge.core.problem import Exchange, Picture, Problem
+from judge.problems.grids import Row, read_grids
+from judge.problems.relation import Relation, parse_pair
+from judge.problems.shrinking import cuts
+from judge.problems.tournament_adversary import TournamentAdversary
+from judge.problems.tournament_families import FAMILIES
+from protocols.messages import EQUAL, GREATER, LESS, parse_permutation
+from protocols.violations import Violation, WrongAnswer, quote
+
+STATEMENT = """\
+The judge hides a tournament on the elements 1..N: for any two of them, exactly one is less than
+the other. The relation need not be transitive, so 1 < 2, 2 < 3 and 3 < 1 can all hold.
+
+List all elements so that each is less than the next. Such a path always exists, and any is accepted.
+
+  compare a b        is answered "<" if a < b, ">" if b < a, and "=" if a and b are the same element
+  answer p1 ... pN   ends the game
+
+Batch form: the input is N and then N rows of N numbers; row a has 1 in column b if a < b, and
+otherwise 0. Print the path on one line."""
+
+_PACKED = "bits"
+_MAX_N_TO_TURN_EDGES = 30
+
+
+class Tournament(Problem[Relation]):
+    name = "tournament"
+    statement = STATEMENT
+    sizes = (1, 2, 3, 5, 10, 100, 1000)
+    max_n = 10_000
+    time_limit = batch_time_limit = 2.0
+
+    def budget(self, n: int) -> int:
+        return 10_000
+
+    def lower_bound(self, n: int) -> int:
+        return _bits_to_tell_orders_apart(n)
+
+    def families(self) -> Mapping[str, Callable[[int, Random], Relation]]:
+        return FAMILIES
+
+    def adversary(self, n: int, random: Random) -> TournamentAdversary:
+        return TournamentAdversary(n)
+
+    def size(self, hidden: Relation) -> int:
+        return hidden.n
+
+    def reply(self, hidden: Relation, query: list[str]) -> str:
+        try:
+            first, second = query
+            a, b = hidden.labels[first], hidden.labels[second]
+        except (KeyError, ValueError):
+            a, b = parse_pair(query, hidden.n)
+        if a > b:
+            return LESS if hidden.rows[a] >> b & 1 else GREATER
+        if a < b:
+            return GREATER if hidden.rows[b] >> a & 1 else LESS
+        return EQUAL
+
+    def check(self, hidden: Relation, answer: list[str]) -> None:
+        path = parse_permutation(answer, hidden.n)
+        wrong = [place for place, (a, b) in enumerate(zip(path, path[1:])) if not hidden.less(a, b)]
+        if not wrong:
+            return
+        a, b = path[wrong[0]] + 1, path[wrong[0] + 1] + 1
+        if len(wrong) == hidden.n - 1:
+            hint = "The path is reversed: list the least element first."
+        else:
+            hint = "The relation need not be transitive: only a reply about two neighbours proves their order."
+        places = f"places {wrong[0] + 1} and {wrong[0] + 2}"
+        raise WrongAnswer(f"the answer has {a} just before {b} ({places}), but {b} < {a}", hint)
+
+    def format(self, hidden: Relation) -> str:
+        return "\n".join([str(hidden.n), *map(" ".join, hidden.matrix()), ""])
+
+    def parse(self, text: str) -> Relation:
+        [relation] = [_from_rows(n, rows) for n, rows in read_grids(text, self.max_n)]
+        return relation
+
+    def pack(self, hidden: Relation) -> str:
+        if hidden.n <= 10:
+            return self.format(hidden)
+        return " ".join([_PACKED, *(f"{row:x}" for row in hidden.rows)])
+
+    def unpack(self, text: str) -> Relation:
+        if not text.startswith(_PACKED):
+            return self.parse(text)
+        return Relation(int(row, 16) for row in text.split()[1:])
+
+    def smallest(self) -> Iterator[Relation]:
+        for n in range(1, 5):
+            yield from map(Relation, product(*(range(1 << a) for a in range(n))))
+
+    def simpler(self, hidden: Relation) -> Iterator[Relation]:
+        """Fewer elements, or fewer edges against 1 < 2 < ... < N."""
+        if any(hidden.rows):
+            yield Relation([0] * hidden.n)
+        for start, end in cuts(hidden.n):
+            yield hidden.without(start, end)
+        if hidden.n <= _MAX_N_TO_TURN_EDGES:
+            for a, b in permutations(range(hidden.n), 2):
+                if a < b and hidden.less(b, a):
+                    turned = Relation(hidden.rows)
+                    turned.set_less(a, b)
+                    yield turned
+
+    def picture(self, hidden: Relation, answer: list[str] | None) -> Picture:
+        try:
+            path = parse_permutation(answer or [], hidden.n)
+        except Violation:
+            path = []
+        steps = set(zip(path, path[1:]))
+        pairs = [(a, b) for a, b in permutations(range(hidden.n), 2) if hidden.less(a, b)]
+        lines = _greater_elements(pairs) or ["one element"]
+        for a, b, c in permutations(range(hidden.n), 3):
+            if hidden.less(a, b) and hidden.less(b, c) and hidden.less(c, a):
+                lines.append(f"cycle: {a + 1} < {b + 1} < {c + 1} < {a + 1}")
+                break
+        marks = {(b, a): "wrong" for a, b in steps} | dict.fromkeys(steps, "given")
+        return Picture("\n".join(lines), arrows=[(a + 1, b + 1, marks.get((a, b), "")) for a, b in pairs])
+
+    def recap(self, n: int, exchanges: list[Exchange]) -> str:
+        pairs = {parse_pair(query, n)[:: 1 if reply == LESS else -1] for query, reply in exchanges}
+        return "\n".join(_greater_elements([(a, b) for a, b in sorted(pairs) if a != b]))
+
+
+@lru_cache(maxsize=None)
+def _bits_to_tell_orders_apart(n: int) -> int:
+    return (math.factorial(n) - 1).bit_length()
+
+
+def _greater_elements(pairs: list[tuple[int, int]]) -> list[str]:
+    greater: dict[int, list[str]] = {}
+    for a, b in pairs:
+        greater.setdefault(a + 1, []).append(str(b + 1))
+    return [f"{a} < {', '.join(others)}" for a, others in greater.items()]
+
+
+def _from_rows(n: int, rows: Iterator[Row]) -> Relation:
+    given, lines = [], []
+    for a, row in enumerate(rows, 1):
+        bits = "".join(row.cells)
+        if len(bits) != n or bits.count("0") + bits.count("1") != n:
+            bits = "".join(_bit(cell, a, b, line) for b, (cell, line) in enumerate(zip(*row), 1))
+        given.append(bits)
+        lines.append(row.lines[0])
+    relation = Relation(int(bits[::-1], 2) for bits in given)
+    for a, (bits, expected) in enumerate(zip(given, relation.matrix())):
+        if bits != expected:
+            b = next(b for b in range(n) if bits[b] != expected[b])
+            if a == b:
+                raise BadInput(f"cell ({a + 1},{a + 1}) is 1, but no element is less than itself", lines[a])
+            raise BadInput(f"cells ({a + 1},{b + 1}) and ({b + 1},{a + 1}) are both {bits[b]}", lines[a])
+    return relation
+
+
+def _bit(cell: str, a: int, b: int, line: int) -> str:
+    spellings: dict[Any, str] = {0: "0", 1: "1", "false": "0", "true": "1"}
+    try:
+        return spellings[cell.lower() if cell.isalpha() else float(cell)]
+    except (KeyError, ValueError):
+        raise BadInput(f"cell ({a},{b}) is {quote(cell)}, not 0 or 1", line) from None

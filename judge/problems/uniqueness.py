@@ -1,0 +1,67 @@
+"""The promise of `keys`: the best product is more than 1.00001 times any other.
+
+This is for making and vetting instances. Answers are checked by `optimality`, which trusts none of it.
+"""
+
+from __future__ import annotations
+
+import heapq
+import math
+
+from judge.problems.optimality import CLEAR_GAIN, FloatSearch, Weights, logarithms
+
+LEAD = math.log(1.00001)
+
+
+def best_assignment(weights: Weights) -> list[int]:
+    """A column for each row, optimal up to rounding, by shortest augmenting paths."""
+    n = len(weights)
+    # Whole units make ties break alike on every machine, whatever its `log` does in the last bit.
+    units = {weight: -round(math.log(weight) * 2**34) for weight in set().union(*weights)}
+    costs = [[units[weight] for weight in row] for row in weights]
+    price, owner, columns = [0] * n, [-1] * n, [-1] * n
+    for row in range(n):
+        distance: list[float] = [math.inf] * n
+        source, reached, start = [row] * n, [], 0.0
+        unreached = sorted(range(n), key=lambda column: owner[column] >= 0)
+        while row >= 0:
+            cells = costs[row]
+            for column in unreached:
+                through = start + cells[column] + price[column]
+                if through < distance[column]:
+                    distance[column], source[column] = through, row
+            nearest = min(unreached, key=distance.__getitem__)
+            unreached.remove(nearest)
+            reached.append(nearest)
+            row = owner[nearest]
+            start = distance[nearest] - costs[row][nearest] - price[nearest]
+        for column in reached:
+            price[column] += int(distance[nearest] - distance[column])
+        while nearest >= 0:
+            owner[nearest] = taker = source[nearest]
+            nearest, columns[taker] = columns[taker], nearest
+    return columns
+
+
+def leads_clearly(weights: Weights, columns: list[int]) -> bool:
+    """Whether `columns` beats every other assignment by the promised factor."""
+    search = FloatSearch(logarithms(weights), columns)
+    if search.cycle:
+        return False
+    moves = [search.near_ties(row, LEAD + len(columns) * CLEAR_GAIN) for row in range(len(columns))]
+    return not any(_has_cheap_cycle(moves, row) for row in range(len(columns)))
+
+
+def _has_cheap_cycle(moves: list[list[tuple[int, float]]], origin: int) -> bool:
+    """Dijkstra's search for a cycle through `origin`, and no earlier row, that loses no more than the lead."""
+    queue, settled = [(0.0, origin)], set()
+    while queue:
+        lost, row = heapq.heappop(queue)
+        if row not in settled:
+            settled.add(row)
+            for other, loss in moves[row]:
+                if other >= origin and lost + loss <= LEAD + 1e-12:
+                    if other == origin:
+                        return True
+                    heapq.heappush(queue, (lost + loss, other))
+    return False
