@@ -1,0 +1,1 @@
+"""From a source file, an executable or a command to something that can be run."""

@@ -1,0 +1,65 @@
+"""Finds the machine's own compilers and interpreters."""
+
+import os
+import shutil
+import subprocess
+import sys
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from judge.core.errors import UsageError
+from judge.languages.table import Language
+
+
+class MissingToolchain(UsageError):
+    pass
+
+
+@dataclass(frozen=True)
+class Toolchain:
+    tool: str
+    folders: tuple[str, ...]  # what a sandbox must let it read
+
+
+@cache
+def find_toolchain(language: Language, for_sandbox: bool) -> Toolchain:
+    tool = shutil.which(language.tool) or (sys.executable if language.key == "python" else None)
+    if tool is None:
+        raise MissingToolchain(f"{language.title} needs '{language.tool}', which is not on the PATH")
+    tool, folders = os.path.abspath(tool), []
+    # Version managers put a shim on the PATH. It is slow, and a sandbox could not run it.
+    if language.locate and (for_sandbox or _is_script(tool)):
+        found = subprocess.run([tool, *language.locate], capture_output=True, text=True, stdin=subprocess.DEVNULL)
+        if found.returncode or not found.stdout.strip():
+            raise MissingToolchain(f"{language.title} needs '{language.tool}', which fails: {found.stderr.strip()}")
+        tool, *folders = found.stdout.splitlines()
+        if os.path.isdir(tool):
+            tool = os.path.join(tool, "bin", language.tool)
+    if language.key == "java":
+        tool = os.path.realpath(tool)  # `java` is then its neighbour, and of the same version
+    return Toolchain(tool, (*installation(tool), *filter(_is_private_to_tool, folders)))
+
+
+def installation(executable: str) -> tuple[str, ...]:
+    """The executable, and if it lies in PREFIX/bin, the parts of PREFIX that programs need."""
+    path = Path(executable).resolve()
+    if path.parent.name != "bin":
+        return (str(path),)
+    prefix = path.parent.parent
+    if _is_private_to_tool(str(prefix)):
+        return (str(prefix),)
+    return (str(path), *(str(prefix / part) for part in ("lib", "lib64", "libexec", "include")))
+
+
+def _is_private_to_tool(folder: str) -> bool:
+    """A prefix such as the home folder or ~/.local holds the user's own files too."""
+    return not Path.home().is_relative_to(folder) and Path(folder) != Path.home() / ".local"
+
+
+def _is_script(path: str) -> bool:
+    try:
+        with open(path, "rb") as file:
+            return file.read(2) == b"#!"
+    except OSError:
+        return False

@@ -1,0 +1,36 @@
+"""Keeps a worker and its contestant on one core, where a round trip needs no wake-up across cores."""
+
+import os
+import socket
+from collections.abc import Iterable
+from contextlib import suppress
+
+from judge.process import linux
+
+_allowed = sorted(os.sched_getaffinity(0)) if linux.AVAILABLE else []
+_claim: socket.socket | None = None
+
+
+def pin() -> None:
+    """Move to a core that no other worker of any judge holds. While there is none, stay unpinned.
+
+    A claim is a name in the abstract socket namespace: it needs no file and no permission, nothing ever
+    connects to it, and the kernel drops it when its owner dies.
+    """
+    global _claim
+    if _claim or len(_allowed) < 2:
+        return
+    current = linux.call("sched_getcpu")  # the scheduler's choice, so likely an idle one
+    for core in sorted(_allowed, key=lambda core: core != current):
+        with suppress(OSError), socket.socket(socket.AF_UNIX) as claim:
+            claim.bind(f"\0interactive-judge-core-{core}")
+            os.sched_setaffinity(0, [core])
+            _claim = claim.dup()
+            return
+
+
+def release(threads: Iterable[int]) -> None:
+    """Let a contestant's threads use every core: on one, a thread that spins on another burns its CPU time."""
+    for thread in threads:
+        with suppress(OSError):
+            os.sched_setaffinity(thread, _allowed)

@@ -1,0 +1,94 @@
+"""Confines a program with Landlock, seccomp and resource limits. `docs/sandbox.md` says what that covers."""
+
+import glob
+import os
+import resource
+import struct
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import cache
+
+from judge.core.facts import MAX_DISK_MIB, MAX_TASKS
+from judge.process import landlock, linux, procfs, seccomp
+from judge.process.command import Sandbox
+
+_SYSTEM = (
+    *("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store", "/dev/zero", "/dev/random", "/dev/urandom"),
+    *("/etc/ld.so.*", "/etc/localtime", "/etc/java*", "/etc/python3*", "/etc/ssl/openssl.cnf", "/etc/crypto-policies"),
+    *("/proc/cpuinfo", "/proc/meminfo", "/sys/devices/system/cpu", "/sys/kernel/mm/transparent_hugepage"),
+)
+_PR_SET_NO_NEW_PRIVS, _PR_GET_SECCOMP = 38, 21
+_CAPABILITY_VERSION = 0x2008_0522
+
+PROTECTIONS = (
+    "reads only its own files, its toolchain and the system's",
+    "changes nothing outside its scratch folder",
+    "opens no sockets",
+    "signals no outside process",
+    f"at most {MAX_TASKS} processes and threads",
+    f"at most {MAX_DISK_MIB} MiB of files",
+)
+
+
+@cache
+def obstacle() -> str | None:
+    """Why this machine cannot confine a program, or None if it can."""
+    if not linux.AVAILABLE:
+        return "the sandbox needs Linux"
+    if not seccomp.SUPPORTED:
+        return f"the sandbox knows x86_64 and aarch64, not {linux.MACHINE}"
+    if not landlock.version():
+        return "the kernel has no Landlock (it needs Linux 5.13 or later, with Landlock enabled)"
+    try:
+        linux.call("prctl", _PR_GET_SECCOMP, 0, 0, 0, 0)
+    except OSError:
+        return "the kernel has no seccomp"
+    return None
+
+
+@dataclass(frozen=True)
+class Cell:
+    scratch: str
+    ruleset: int
+    environment: dict[str, str]
+    resource_limits: dict[int, int]
+
+    def enter(self) -> None:
+        """Runs in the child, between fork and exec."""
+        linux.call("prctl", _PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
+        linux.call("capset", struct.pack("Ii", _CAPABILITY_VERSION, 0), bytes(24))  # Root keeps no powers.
+        landlock.restrict_self(self.ruleset)
+        seccomp.install(guard_signals=landlock.version() < landlock.SCOPES_SIGNALS_FROM)
+
+
+@contextmanager
+def enclose(sandbox: Sandbox, folder: str | None) -> Iterator[Cell]:
+    """A cell whose scratch folder is `folder`, or else a new one that is removed afterwards."""
+    seccomp.fixed_instructions()  # once here, not in every child
+    with ExitStack() as cleanup:
+        scratch = folder or cleanup.enter_context(
+            tempfile.TemporaryDirectory(prefix="judge-scratch-", ignore_cleanup_errors=True)
+        )
+        ruleset = landlock.make_ruleset([*_system(), *sandbox.readable], [scratch, os.devnull], sandbox.hidden)
+        cleanup.callback(os.close, ruleset)
+        environment = {"PATH": os.environ.get("PATH", os.defpath), "LANG": "C.UTF-8"}
+        environment |= {"HOME": scratch, "TMPDIR": scratch, "PYTHONDONTWRITEBYTECODE": "1"}
+        bounds = {
+            resource.RLIMIT_FSIZE: MAX_DISK_MIB << 20,
+            resource.RLIMIT_NOFILE: 256,
+            resource.RLIMIT_NPROC: _task_backstop(),
+        }
+        yield Cell(scratch, ruleset, environment, bounds)
+
+
+@cache
+def _system() -> list[str]:
+    return [path for pattern in _SYSTEM for path in glob.glob(pattern)]
+
+
+@cache
+def _task_backstop() -> int:
+    """The kernel's limit counts all of a user's tasks, so it leaves room for every other worker's program."""
+    return procfs.tasks_of_user() + 2 * MAX_TASKS * (1 + (os.cpu_count() or 1))

@@ -1,0 +1,29 @@
+"""A raw terminal for a program's output, on which C's stdio and Python flush every line by themselves.
+
+Raw, because a cooked terminal rewrites newlines. Output only, because a raw terminal cannot deliver the
+end of input, and a program may rightly wait for that.
+"""
+
+import os
+import tty
+from collections.abc import Callable
+
+import pexpect
+from pexpect.fdpexpect import fdspawn
+
+
+def open_terminal() -> tuple[int, int, Callable[[int, int], bytes]]:
+    """The judge's end, the program's end, and a stand-in for `os.read` on the judge's end."""
+    master, slave = os.openpty()
+    tty.setraw(slave)
+    terminal = fdspawn(master)
+
+    def read(descriptor: int, size: int) -> bytes:
+        try:
+            return terminal.read_nonblocking(size, timeout=0)
+        except pexpect.EOF:  # Each system has another way to say that a terminal has closed.
+            return b""
+        except pexpect.TIMEOUT:
+            raise BlockingIOError from None
+
+    return master, slave, read

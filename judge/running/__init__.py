@@ -1,0 +1,1 @@
+"""Cases, suites and outside interactors, run in worker processes."""

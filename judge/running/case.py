@@ -1,0 +1,165 @@
+"""One case: a game, a program, and the verdict on them."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from judge.core.cases import Generated, Given, start_game
+from judge.core.dialogue import Batch, Dialogue, Game
+from judge.core.facts import Ending, Limits, Stop
+from judge.core.results import CONTESTANT, JUDGE, CaseResult, last_lines
+from judge.core.verdicts import FLUSH_HINT, Decision, Verdict, decide
+from judge.languages.program import Program
+from judge.languages.table import BY_KEY
+from judge.process.alarm import ALARM
+from judge.process.talk import talk
+from judge.running.catalog import load_problem
+from judge.running.job import Job, Listen
+from protocols.violations import printable
+
+MAX_N_TO_PICTURE = 10
+FLUSH_PROVED = "A missing flush is proved: on a terminal, which flushes every line, the program gets further."
+
+
+@dataclass(frozen=True)
+class Rules:
+    """All that decides a verdict, beside the case and the program."""
+
+    problem: str
+    limits: Limits
+    batch: bool = False
+    budget: int | None = None
+    tty: bool = False
+
+
+@dataclass(frozen=True)
+class Outcome:
+    result: CaseResult
+    instance: Given | None = None  # of a failed case, where the job asked for it
+
+
+@dataclass(frozen=True)
+class CaseJob(Job[Outcome]):
+    rules: Rules
+    case: Generated | Given
+    program: Program
+    transcript: Path | None = None
+    verbose: bool = False
+    keep_instance: bool = False
+    explain: bool = True  # False leaves out what only a reader needs: pictures, and the proof of a missing flush
+
+    def execute(self, listen: Listen) -> Outcome:
+        ALARM.patience += min(300, self.case.n**2 / 5000)  # Making and checking a large instance takes time.
+        game = self._start(self.rules.budget)
+        if self.verbose:
+            listen(("", self.case.name.encode("utf-8", "surrogateescape")))
+        command = self.program.command(self.rules.limits, self.rules.tty)
+        ending = talk(command, self.rules.limits, _Overheard(game, listen) if self.verbose else game)
+        decision = decide(game.finish(ending.clean), ending, self.rules.limits)
+        if decision.hint == FLUSH_HINT:
+            decision = replace(decision, hint=flush_hint(self.program, self._flush_is_proved(game, ending)))
+        result = summarise(self.case.name, game, ending, decision, self.explain)
+        keep = self.keep_instance and result.verdict is not Verdict.AC
+        instance = Given.of(game.problem, self.case.name, game.instances()) if keep or self.transcript else None
+        if self.transcript:
+            from judge.running.transcripts import record_game
+
+            assert instance
+            record_game(self.transcript, game, instance, self.rules.limits, ending, decision)
+            result = replace(result, transcript=str(self.transcript))
+        return Outcome(result, instance if keep else None)
+
+    def failed(self, reason: str) -> Outcome:
+        return Outcome(CaseResult(self.case.name, self.case.n, Verdict.JE, reason))
+
+    def _start(self, budget: int | None) -> Game:
+        return start_game(load_problem(self.rules.problem), self.case, self.rules.batch, budget)
+
+    def _flush_is_proved(self, game: Game, ending: Ending) -> bool:
+        if self.rules.tty or not self.explain or ending.stopped is not Stop.DEADLOCK:
+            return False
+        again = self._start(self.rules.budget)
+        talk(self.program.command(self.rules.limits, tty=True), self.rules.limits, _Until(again, len(game.output)))
+        return again.output != game.output and again.output.startswith(game.output)
+
+
+def flush_hint(program: Program, proved: bool) -> str:
+    hint = f"{FLUSH_PROVED} Flush after every line." if proved else FLUSH_HINT
+    language = BY_KEY.get(program.language or "")
+    ways = [language] if language else [BY_KEY[key] for key in ("c", "python", "java")]
+    return hint + "".join(f" In {way.title}: {way.flush}" for way in ways)
+
+
+def summarise(name: str, game: Game, ending: Ending, decision: Decision, explain: bool = True) -> CaseResult:
+    result = measured(name, game.n, ending, decision)
+    if isinstance(game, Dialogue):
+        result = replace(result, queries=game.queries, budget=game.budget, lower_bound=game.problem.lower_bound(game.n))
+    if decision.verdict is Verdict.AC or not explain:
+        return result
+    picture = None
+    if game.n <= MAX_N_TO_PICTURE:
+        instances = game.instances()
+        failing = instances[min(game.solved, len(instances) - 1) if isinstance(game, Batch) else 0]
+        picture = game.problem.picture(failing, game.answer)
+    return replace(result, dialogue=last_lines(game.turns(), 40 if picture else 12), picture=picture)
+
+
+def measured(name: str, n: int | None, ending: Ending, decision: Decision) -> CaseResult:
+    return CaseResult(
+        name,
+        n,
+        decision.verdict,
+        decision.message and printable(decision.message),
+        decision.hint and printable(decision.hint),
+        cpu_seconds=ending.cpu_seconds,
+        wall_seconds=ending.wall_seconds,
+        peak_mib=ending.peak_mib,
+        stderr="" if decision.verdict is Verdict.AC else printable(ending.stderr.replace("\r\n", "\n").expandtabs(4)),
+    )
+
+
+class _Wrapped:
+    """A game as the I/O loop sees it."""
+
+    def __init__(self, game: Game) -> None:
+        self.game, self.opening = game, game.opening
+
+    @property
+    def finished(self) -> bool:
+        return self.game.finished
+
+    @property
+    def fault(self) -> object:
+        return self.game.fault
+
+    def feed(self, chunk: bytes) -> bytes:
+        return self.game.feed(chunk)
+
+
+class _Overheard(_Wrapped):
+    def __init__(self, game: Game, listen: Listen) -> None:
+        super().__init__(game)
+        self._listen = listen
+        listen((JUDGE, game.opening))
+
+    def feed(self, chunk: bytes) -> bytes:
+        self._listen((CONTESTANT, chunk))
+        if replies := self.game.feed(chunk):
+            self._listen((JUDGE, replies))
+        return replies
+
+
+class _Until(_Wrapped):
+    """Ends the program once it has written more than `size` bytes."""
+
+    def __init__(self, game: Game, size: int) -> None:
+        super().__init__(game)
+        self._room = size
+
+    @property
+    def fault(self) -> object:
+        return self._room < 0 or self.game.fault
+
+    def feed(self, chunk: bytes) -> bytes:
+        self._room -= len(chunk)
+        replies = self.game.feed(chunk)
+        return b"" if self.fault else replies

@@ -1,0 +1,54 @@
+"""A worker process: takes jobs on standard input and returns results on standard output."""
+
+import gc
+import os
+import sys
+from contextlib import suppress
+from functools import partial
+from typing import Any, NoReturn
+
+from judge.core.errors import UsageError
+from judge.process import cores, linux
+from judge.process.alarm import ALARM, Dismissed, Overdue
+from judge.running import messages
+from judge.running.job import Job, describe_failure
+
+
+def main() -> NoReturn:
+    jobs, results = os.dup(0), os.dup(1)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)  # A plug-in's prints must not land among the results.
+    _hide_nothing_from_programs()
+    if linux.AVAILABLE:
+        linux.adopt_orphans()
+    ALARM.install()
+    gc.freeze()
+    with suppress(EOFError, BrokenPipeError, Dismissed):
+        while True:
+            job = messages.receive(jobs)
+            cores.pin()
+            messages.send(results, _execute(job, results))
+    os._exit(0)
+
+
+def _execute(job: Job[Any], results: int) -> tuple[str, object]:
+    try:
+        with ALARM.ticking():
+            return "result", job.execute(partial(_report_turn, results))
+    except UsageError as error:
+        return "refused", str(error)
+    except (Exception, SystemExit, Overdue) as error:
+        return "failed", describe_failure(error)
+    finally:
+        sys.stdout.flush()
+
+
+def _report_turn(results: int, turn: object) -> None:
+    ALARM.patience = float("inf")  # The user's pager may hold this up.
+    messages.send(results, ("turn", turn))
+
+
+def _hide_nothing_from_programs() -> None:
+    """These settings flush a program's output for it, so it would pass here and hang on any other judge."""
+    for name in ("PYTHONUNBUFFERED", "_STDBUF_O"):
+        os.environ.pop(name, None)
