@@ -21,6 +21,17 @@ class Limits:
         return 2 * self.cpu_seconds + 1
 
 
+@dataclass(frozen=True)
+class Rules:
+    """All that decides a verdict, beside the case and the program."""
+
+    problem: str
+    limits: Limits
+    batch: bool = False
+    budget: int | None = None
+    tty: bool = False
+
+
 class Stop(str, Enum):
     """Why the judge ended a process."""
 

@@ -42,6 +42,7 @@ class Problem(ABC, Generic[Hidden]):
 
     name: str
     statement: str
+    title = ""  # the task in a few words
     query_word = COMPARE
     sizes: Sequence[int] = (1, 2, 3, 10, 100)  # of the default suite
     max_n = 1_000_000_000

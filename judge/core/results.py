@@ -52,6 +52,11 @@ class Report:
     warnings: tuple[str, ...] = ()
     protections: tuple[str, ...] = ()  # of the sandbox, where one was used
 
+    @classmethod
+    def of_judge_error(cls, name: str, message: str) -> Report:
+        """For a failure before any case could run."""
+        return cls((CaseResult(name, None, Verdict.JE, message),))
+
     @property
     def verdict(self) -> Verdict:
         return overall([case.verdict for case in self.cases])

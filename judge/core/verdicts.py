@@ -70,10 +70,11 @@ class Heard:
 def decide(heard: Heard, ending: Ending, limits: Limits) -> Decision:
     """The first that applies: a fault in the output, a limit, a crash, no answer."""
     if heard.fault:
-        verdict = next((v for kind, v in _FAULTS.items() if isinstance(heard.fault, kind)), Verdict.WA)
-        return Decision(verdict, heard.fault.message, heard.fault.hint)
+        return judge_output(heard)
     if ending.stopped is Stop.MEMORY or ending.peak_mib > limits.memory_mib:
-        return Decision(Verdict.MLE, f"it held {ending.peak_mib:.0f} MiB; the limit is {limits.memory_mib} MiB")
+        return Decision(
+            Verdict.MLE, f"it held {ending.peak_mib:.0f} MiB; the limit is {limits.memory_mib} MiB"
+        )
     if ending.stopped is Stop.CPU or ending.cpu_seconds > limits.cpu_seconds:
         message = f"it used {ending.cpu_seconds:.2f} s of CPU; the limit is {limits.cpu_seconds:g} s"
         return Decision(Verdict.TLE, message, None if heard.missing else "Exit after the answer.")
@@ -84,8 +85,22 @@ def decide(heard: Heard, ending: Ending, limits: Limits) -> Decision:
     if ending.stopped is Stop.DISK:
         return Decision(Verdict.RE, f"it stored more than the sandbox's {MAX_DISK_MIB} MiB of files")
     if ending.status:
-        hint = None if heard.missing else "The answer was accepted, but the program must then exit with status 0."
-        return Decision(Verdict.RE, f"it {describe_status(ending.status)}", hint or _signal_hint(ending.status))
+        hint = (
+            None
+            if heard.missing
+            else "The answer was accepted, but the program must then exit with status 0."
+        )
+        return Decision(
+            Verdict.RE, f"it {describe_status(ending.status)}", hint or _signal_hint(ending.status)
+        )
+    return judge_output(heard)
+
+
+def judge_output(heard: Heard) -> Decision:
+    """The verdict as far as the output alone decides it."""
+    if heard.fault:
+        verdict = next((v for kind, v in _FAULTS.items() if isinstance(heard.fault, kind)), Verdict.WA)
+        return Decision(verdict, heard.fault.message, heard.fault.hint)
     if heard.missing:
         return Decision(Verdict.WA, f"it exited {heard.missing}")
     return Decision(Verdict.AC)

@@ -43,7 +43,9 @@ def allowing(sandbox: Sandbox | None, *paths: str | Path) -> Sandbox | None:
 def from_command(argv: Sequence[str], sandbox: Sandbox | None) -> Program:
     """An executable with its arguments. As in a shell, relative paths start at the user's folder."""
     name, *arguments = argv
-    local = not arguments and os.path.isfile(name)  # PROGRAM is a file first, and only then a name on the PATH
+    local = not arguments and os.path.isfile(
+        name
+    )  # PROGRAM is a file first, and only then a name on the PATH
     executable = shutil.which(os.path.abspath(name) if local else name)
     if executable is None:
         raise UsageError(_why_not_runnable(name))

@@ -35,7 +35,9 @@ def stage(sources: Sources, build: Path) -> list[str]:
     if sources.language.key == "cpp" and is_function_style(sources):
         first = ["-include", DRIVERS / "prelude.hpp", "-include", sources.main, DRIVERS / "driver.cpp"]
         return list(map(str, first))
-    kind = {"c": ["-x", "c"], "cpp": ["-x", "c++"]}.get(sources.language.key, [])  # whatever the ending's case
+    kind = {"c": ["-x", "c"], "cpp": ["-x", "c++"]}.get(
+        sources.language.key, []
+    )  # whatever the ending's case
     return [*kind, *map(str, files)]
 
 

@@ -28,7 +28,9 @@ class Language:
     entry_point: str = ""  # a pattern found only in a file where a program can start
     local_reference: str = ""  # a pattern whose group names another of the program's files
     link: tuple[str, ...] = ()
-    locate: tuple[str, ...] = ()  # makes the tool print its real path or its root, then other folders it reads
+    locate: tuple[
+        str, ...
+    ] = ()  # makes the tool print its real path or its root, then other folders it reads
     memory_flags: tuple[str, ...] = ()
     compiles_together: bool = False  # whether a folder's other files must be named to the compiler
 
@@ -82,7 +84,12 @@ LANGUAGES = (
         run=("{tool_folder}/java", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-cp", "{build}", "{main_class}"),
         flush="out.flush();",
         entry_point=r"\b(void\s+main|specialSort)\s*\(",
-        memory_flags=("-Xss{stack_mib}m", "-Xms{young_mib}m", "-XX:MaxNewSize={young_mib}m", "-Xmx{heap_mib}m")
+        memory_flags=(
+            "-Xss{stack_mib}m",
+            "-Xms{young_mib}m",
+            "-XX:MaxNewSize={young_mib}m",
+            "-Xmx{heap_mib}m",
+        )
         + ("-XX:MinHeapFreeRatio=10",),
         compiles_together=True,
     ),

@@ -31,6 +31,7 @@ CERTAIN = 100_000
 
 class Keys(MatrixProblem):
     name = "keys"
+    title = "give each keyhole a key so that an explosion is least likely"
     statement = STATEMENT
     batch_time_limit = 8.0
     several_per_file = True

@@ -63,7 +63,10 @@ def trap(n: int, top: int, random: Random) -> Draft:
     rows, columns = shuffled(n, random), shuffled(n, random)
     for place in range(0, n - 1, 2):
         (a, b), (c, d) = rows[place : place + 2], columns[place : place + 2]
-        weights[a][c], weights[b][d] = random.randint(top * 9 // 10, top), random.randint(top // 20, top // 10)
+        weights[a][c], weights[b][d] = (
+            random.randint(top * 9 // 10, top),
+            random.randint(top // 20, top // 10),
+        )
         weights[a][d], weights[b][c] = (random.randint(top * 35 // 100, top * 45 // 100) for _ in range(2))
     return Draft(weights)
 

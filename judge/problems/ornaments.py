@@ -27,6 +27,7 @@ Batch form: the input is N and then N rows of a. Print the ornament for each pos
 
 class Ornaments(MatrixProblem):
     name = "ornaments"
+    title = "put each ornament in a position so that the product of confidences is greatest"
     statement = STATEMENT
     batch_time_limit = 0.5
     optional_families = ("precision",)
@@ -34,7 +35,9 @@ class Ornaments(MatrixProblem):
     top = 100
     places = 0
     cell_range = "a whole number from 1 to 100"
-    inverse_hint = "The inverse permutation is right: list the ornament for each position, not the other way round."
+    inverse_hint = (
+        "The inverse permutation is right: list the ornament for each position, not the other way round."
+    )
     order = (LESS, GREATER)
 
     def budget(self, n: int) -> int:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Mapping
-from functools import lru_cache
+from functools import cache
 from itertools import permutations, product
 from random import Random
 from typing import Any, Callable
@@ -37,6 +37,7 @@ _MAX_N_TO_TURN_EDGES = 30
 
 class Tournament(Problem[Relation]):
     name = "tournament"
+    title = "order the elements of a hidden tournament so that each is less than the next"
     statement = STATEMENT
     sizes = (1, 2, 3, 5, 10, 100, 1000)
     max_n = 10_000
@@ -78,7 +79,9 @@ class Tournament(Problem[Relation]):
         if len(wrong) == hidden.n - 1:
             hint = "The path is reversed: list the least element first."
         else:
-            hint = "The relation need not be transitive: only a reply about two neighbours proves their order."
+            hint = (
+                "The relation need not be transitive: only a reply about two neighbours proves their order."
+            )
         places = f"places {wrong[0] + 1} and {wrong[0] + 2}"
         raise WrongAnswer(f"the answer has {a} just before {b} ({places}), but {b} < {a}", hint)
 
@@ -136,7 +139,7 @@ class Tournament(Problem[Relation]):
         return "\n".join(_greater_elements([(a, b) for a, b in sorted(pairs) if a != b]))
 
 
-@lru_cache(maxsize=None)
+@cache
 def _bits_to_tell_orders_apart(n: int) -> int:
     return (math.factorial(n) - 1).bit_length()
 

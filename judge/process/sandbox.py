@@ -15,8 +15,26 @@ from judge.process import landlock, linux, procfs, seccomp
 from judge.process.command import Sandbox
 
 _SYSTEM = (
-    *("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store", "/dev/zero", "/dev/random", "/dev/urandom"),
-    *("/etc/ld.so.*", "/etc/localtime", "/etc/java*", "/etc/python3*", "/etc/ssl/openssl.cnf", "/etc/crypto-policies"),
+    *(
+        "/usr",
+        "/bin",
+        "/sbin",
+        "/lib",
+        "/lib32",
+        "/lib64",
+        "/nix/store",
+        "/dev/zero",
+        "/dev/random",
+        "/dev/urandom",
+    ),
+    *(
+        "/etc/ld.so.*",
+        "/etc/localtime",
+        "/etc/java*",
+        "/etc/python3*",
+        "/etc/ssl/openssl.cnf",
+        "/etc/crypto-policies",
+    ),
     *("/proc/cpuinfo", "/proc/meminfo", "/sys/devices/system/cpu", "/sys/kernel/mm/transparent_hugepage"),
 )
 _PR_SET_NO_NEW_PRIVS, _PR_GET_SECCOMP = 38, 21
@@ -71,7 +89,9 @@ def enclose(sandbox: Sandbox, folder: str | None) -> Iterator[Cell]:
         scratch = folder or cleanup.enter_context(
             tempfile.TemporaryDirectory(prefix="judge-scratch-", ignore_cleanup_errors=True)
         )
-        ruleset = landlock.make_ruleset([*_system(), *sandbox.readable], [scratch, os.devnull], sandbox.hidden)
+        ruleset = landlock.make_ruleset(
+            [*_system(), *sandbox.readable], [scratch, os.devnull], sandbox.hidden
+        )
         cleanup.callback(os.close, ruleset)
         environment = {"PATH": os.environ.get("PATH", os.defpath), "LANG": "C.UTF-8"}
         environment |= {"HOME": scratch, "TMPDIR": scratch, "PYTHONDONTWRITEBYTECODE": "1"}

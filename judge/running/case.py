@@ -5,7 +5,7 @@ from pathlib import Path
 
 from judge.core.cases import Generated, Given, start_game
 from judge.core.dialogue import Batch, Dialogue, Game
-from judge.core.facts import Ending, Limits, Stop
+from judge.core.facts import Ending, Rules, Stop
 from judge.core.results import CONTESTANT, JUDGE, CaseResult, last_lines
 from judge.core.verdicts import FLUSH_HINT, Decision, Verdict, decide
 from judge.languages.program import Program
@@ -13,6 +13,7 @@ from judge.languages.table import BY_KEY
 from judge.process.alarm import ALARM
 from judge.process.talk import talk
 from judge.running.catalog import load_problem
+from judge.running.files import write_text
 from judge.running.job import Job, Listen
 from protocols.violations import printable
 
@@ -21,20 +22,18 @@ FLUSH_PROVED = "A missing flush is proved: on a terminal, which flushes every li
 
 
 @dataclass(frozen=True)
-class Rules:
-    """All that decides a verdict, beside the case and the program."""
+class Failure:
+    """A failed case with all that is needed to run it again or to save it."""
 
-    problem: str
-    limits: Limits
-    batch: bool = False
-    budget: int | None = None
-    tty: bool = False
+    result: CaseResult
+    instance: Given
+    transcript: str
 
 
 @dataclass(frozen=True)
 class Outcome:
     result: CaseResult
-    instance: Given | None = None  # of a failed case, where the job asked for it
+    failure: Failure | None = None  # where the job asked for it
 
 
 @dataclass(frozen=True)
@@ -44,8 +43,7 @@ class CaseJob(Job[Outcome]):
     program: Program
     transcript: Path | None = None
     verbose: bool = False
-    keep_instance: bool = False
-    explain: bool = True  # False leaves out what only a reader needs: pictures, and the proof of a missing flush
+    keep_failure: bool = False
 
     def execute(self, listen: Listen) -> Outcome:
         ALARM.patience += min(300, self.case.n**2 / 5000)  # Making and checking a large instance takes time.
@@ -57,16 +55,17 @@ class CaseJob(Job[Outcome]):
         decision = decide(game.finish(ending.clean), ending, self.rules.limits)
         if decision.hint == FLUSH_HINT:
             decision = replace(decision, hint=flush_hint(self.program, self._flush_is_proved(game, ending)))
-        result = summarise(self.case.name, game, ending, decision, self.explain)
-        keep = self.keep_instance and result.verdict is not Verdict.AC
-        instance = Given.of(game.problem, self.case.name, game.instances()) if keep or self.transcript else None
-        if self.transcript:
-            from judge.running.transcripts import record_game
+        result = summarise(self.case.name, game, ending, decision)
+        keep = self.keep_failure and result.verdict is not Verdict.AC
+        if not (keep or self.transcript):
+            return Outcome(result)
+        from judge.running.transcripts import record_game
 
-            assert instance
-            record_game(self.transcript, game, instance, self.rules.limits, ending, decision)
-            result = replace(result, transcript=str(self.transcript))
-        return Outcome(result, instance if keep else None)
+        instance = Given.of(game.problem, self.case.name, game.instances())
+        text = record_game(game, instance, self.rules.limits, ending, decision)
+        return Outcome(
+            with_transcript(result, self.transcript, text), Failure(result, instance, text) if keep else None
+        )
 
     def failed(self, reason: str) -> Outcome:
         return Outcome(CaseResult(self.case.name, self.case.n, Verdict.JE, reason))
@@ -75,11 +74,22 @@ class CaseJob(Job[Outcome]):
         return start_game(load_problem(self.rules.problem), self.case, self.rules.batch, budget)
 
     def _flush_is_proved(self, game: Game, ending: Ending) -> bool:
-        if self.rules.tty or not self.explain or ending.stopped is not Stop.DEADLOCK:
+        if self.rules.tty or ending.stopped is not Stop.DEADLOCK:
             return False
         again = self._start(self.rules.budget)
-        talk(self.program.command(self.rules.limits, tty=True), self.rules.limits, _Until(again, len(game.output)))
+        talk(
+            self.program.command(self.rules.limits, tty=True),
+            self.rules.limits,
+            _Until(again, len(game.output)),
+        )
         return again.output != game.output and again.output.startswith(game.output)
+
+
+def with_transcript(result: CaseResult, path: Path | None, text: str) -> CaseResult:
+    if path is None:
+        return result
+    write_text(path, text)
+    return replace(result, transcript=str(path))
 
 
 def flush_hint(program: Program, proved: bool) -> str:
@@ -89,11 +99,13 @@ def flush_hint(program: Program, proved: bool) -> str:
     return hint + "".join(f" In {way.title}: {way.flush}" for way in ways)
 
 
-def summarise(name: str, game: Game, ending: Ending, decision: Decision, explain: bool = True) -> CaseResult:
+def summarise(name: str, game: Game, ending: Ending, decision: Decision) -> CaseResult:
     result = measured(name, game.n, ending, decision)
     if isinstance(game, Dialogue):
-        result = replace(result, queries=game.queries, budget=game.budget, lower_bound=game.problem.lower_bound(game.n))
-    if decision.verdict is Verdict.AC or not explain:
+        result = replace(
+            result, queries=game.queries, budget=game.budget, lower_bound=game.problem.lower_bound(game.n)
+        )
+    if decision.verdict is Verdict.AC:
         return result
     picture = None
     if game.n <= MAX_N_TO_PICTURE:
@@ -113,7 +125,9 @@ def measured(name: str, n: int | None, ending: Ending, decision: Decision) -> Ca
         cpu_seconds=ending.cpu_seconds,
         wall_seconds=ending.wall_seconds,
         peak_mib=ending.peak_mib,
-        stderr="" if decision.verdict is Verdict.AC else printable(ending.stderr.replace("\r\n", "\n").expandtabs(4)),
+        stderr=""
+        if decision.verdict is Verdict.AC
+        else printable(ending.stderr.replace("\r\n", "\n").expandtabs(4)),
     )
 
 

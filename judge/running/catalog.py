@@ -3,6 +3,7 @@
 import importlib
 import os
 import sys
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from types import ModuleType
@@ -41,8 +42,22 @@ def installed_problems() -> "dict[str, EntryPoint]":
     return {entry.name: entry for entry in entry_points(group=ENTRY_POINT_GROUP)}
 
 
+def loadable_problems(warn: Callable[[str], None]) -> dict[str, AnyProblem]:
+    problems = {}
+    for name in [*BUILT_IN, *installed_problems()]:
+        try:
+            problems[name] = load_problem(name)
+        except (JudgeError, UsageError) as error:
+            warn(str(error).partition("\n")[0])
+    return problems
+
+
+def is_package(key: str) -> bool:
+    return os.path.isabs(key) and os.path.isdir(key)
+
+
 def load_problem(key: str) -> AnyProblem:
-    if os.path.isdir(key) and os.path.isabs(key):
+    if is_package(key):
         raise UsageError(f"{key} is a folder; ICPC packages work with 'judge run' and 'judge verify'")
     # A long-lived caller of the API may edit a plug-in between runs, and its workers would see the new one.
     return _load(key, os.stat(key).st_mtime_ns if os.path.isabs(key) else 0)
@@ -67,7 +82,9 @@ def instantiate(found: object, key: str) -> AnyProblem:
     """`found` is a module with one problem class, or such a class, or an instance of one."""
     if isinstance(found, ModuleType):
         own = [c for c in vars(found).values() if isinstance(c, type) and c.__module__ == found.__name__]
-        classes = [c for c in own if issubclass(c, Problem) and not any(c in other.__bases__ for other in own)]
+        classes = [
+            c for c in own if issubclass(c, Problem) and not any(c in other.__bases__ for other in own)
+        ]
         if len(classes) != 1:
             raise UsageError(f"{key} must define one subclass of judge.Problem, and defines {len(classes)}")
         [found] = classes

@@ -5,10 +5,11 @@ from pathlib import Path
 
 from judge.core.cases import Given, start_game
 from judge.core.errors import UsageError
+from judge.core.facts import Rules
 from judge.core.results import CONTESTANT, JUDGE, CaseResult, Report, last_lines
 from judge.core.verdicts import Decision, decide
 from judge.running import transcripts
-from judge.running.case import CaseJob, Rules, summarise
+from judge.running.case import CaseJob, summarise
 from judge.running.catalog import BUILT_IN, load_problem
 from judge.running.pool import Pool
 from judge.running.prepare import ProgramChoice, prepare_for
@@ -18,14 +19,16 @@ from protocols.violations import printable, quote
 LINES_SHOWN = 200
 
 
-def replay(path: Path, key: str | None, choice: ProgramChoice | None) -> Report:
+def replay_transcript(path: Path, key: str | None, choice: ProgramChoice | None) -> Report:
     """`key` is the problem as the user names it. A transcript's own word is taken only for a built-in one."""
     transcript = transcripts.load(path)
     try:
         rules, case = _setting(transcript, key)
         result = _check_again(transcript, rules, case)
     except (LookupError, TypeError, ValueError) as error:
-        cause = error if isinstance(error, UsageError) else f"the transcript does not fit its problem ({error!r})"
+        cause = (
+            error if isinstance(error, UsageError) else f"the transcript does not fit its problem ({error!r})"
+        )
         raise UsageError(f"{path}: {cause}") from None
     if choice is not None:
         return Report((_run_on(rules, case, choice),))
@@ -43,7 +46,9 @@ def _setting(transcript: Transcript, key: str | None) -> tuple[Rules, Given]:
     header = transcript.header
     name = header["problem"]
     if key is None and name not in BUILT_IN:
-        raise UsageError(f"its problem {quote(name)} is a plug-in, which is loaded only if you name it with --problem")
+        raise UsageError(
+            f"its problem {quote(name)} is a plug-in, which is loaded only if you name it with --problem"
+        )
     problem = load_problem(key or name)
     if problem.name != name:
         raise UsageError(f"it is a game of {quote(name)}, not of '{problem.name}'")

@@ -1,89 +1,31 @@
 """Chooses a run's cases and judges them over the workers."""
 
-import math
 import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
-from pathlib import Path
 
 from judge.core.cases import Generated, Given, default_suite, require_generated, suite_sizes
 from judge.core.errors import UsageError
-from judge.core.facts import DEFAULT_MEMORY_MIB, Limits
 from judge.core.problem import AnyProblem
 from judge.core.results import CaseResult, Report
 from judge.core.verdicts import Decision
-from judge.running.case import CaseJob, Rules
+from judge.running.case import CaseJob
 from judge.running.catalog import load_problem
-from judge.running.files import distinct, file_name, make_folder, read_instances
+from judge.running.files import distinct, read_instances
 from judge.running.job import Listen
+from judge.running.options import Options
 from judge.running.pool import Pool
 from judge.running.prepare import ProgramChoice, make_sandbox, prepare_for, protections
 from protocols.violations import printable
 
-MAX_CASES = 10_000_000
-_RANGES = {  # of the options that are whole numbers
-    "cases": (1, MAX_CASES),
-    "budget": (0, 2**31 - 1),
-    "memory_limit": (1, 2**20),
-    "jobs": (1, 256),
-    "n": (1, math.inf),
-    "seed": (-math.inf, math.inf),
-}
-MAX_TIME_LIMIT = 86_400
-
 Progress = Callable[[int, int, CaseResult], None]  # how many cases are done, of how many, and the last one
 
 
-@dataclass(frozen=True)
-class Options:
-    """The options of `judge run`. Other commands use those that they share with it."""
-
-    batch: bool = False
-    inputs: Sequence[Path] = ()
-    family: str | None = None
-    n: int | None = None
-    cases: int | None = None
-    case: str | None = None
-    seed: int = 0
-    budget: int | None = None
-    time_limit: float | None = None
-    memory_limit: int | None = None
-    jobs: int | None = None
-    transcripts: Path | None = None
-    sandbox: bool = False
-    tty: bool = False
-
-    def __post_init__(self) -> None:
-        for name, (low, high) in _RANGES.items():
-            value = getattr(self, name)
-            if value is not None and (type(value) is not int or not low <= value <= high):
-                span = f" from {low:,}" * (low > -math.inf) + f" to {high:,}" * (high < math.inf)
-                raise UsageError(f"{name.replace('_', ' ')} must be a whole number{span}, not {value!r}")
-        seconds = self.time_limit
-        if seconds is not None and (type(seconds) not in (int, float) or not 0 < seconds <= MAX_TIME_LIMIT):
-            raise UsageError(f"time limit must be above 0 and at most {MAX_TIME_LIMIT:,} seconds, not {seconds!r}")
-
-    def limits(self, seconds: float, memory_mib: int = DEFAULT_MEMORY_MIB) -> Limits:
-        return Limits(self.time_limit or seconds, self.memory_limit or memory_mib)
-
-    def rules(self, key: str) -> Rules:
-        problem = load_problem(key)
-        seconds = problem.batch_time_limit if self.batch else problem.time_limit
-        if seconds is None:
-            raise UsageError(f"{problem.name} has no batch form")
-        if self.batch and self.budget is not None:
-            raise UsageError("the batch form counts no queries, so it takes no budget")
-        return Rules(key, self.limits(seconds), self.batch, self.budget, self.tty)
-
-    def transcript_paths(self, names: Sequence[str]) -> Sequence[Path | None]:
-        if self.transcripts is None:
-            return [None] * len(names)
-        make_folder(self.transcripts)
-        return [self.transcripts / f"{name}.jsonl" for name in distinct(map(file_name, names))]
-
-
 def run_suite(
-    key: str, choice: ProgramChoice, options: Options, progress: Progress | None = None, listen: Listen | None = None
+    key: str,
+    choice: ProgramChoice,
+    options: Options,
+    progress: Progress | None = None,
+    listen: Listen | None = None,
 ) -> Report:
     with Pool(1 if listen else options.jobs, listen) as pool:
         pool.warm_up(options.cases or 1)
@@ -93,7 +35,9 @@ def run_suite(
         sandbox = make_sandbox(options.sandbox, *options.inputs, *filter(None, [options.transcripts]))
         program = prepare_for(pool, key, choice, options.batch, sandbox)
         if isinstance(program, Decision):
-            results: Iterable[CaseResult] = (CaseResult(c.name, c.n, program.verdict, program.message) for c in cases)
+            results: Iterable[CaseResult] = (
+                CaseResult(c.name, c.n, program.verdict, program.message) for c in cases
+            )
         else:
             pairs = zip(cases, transcripts, strict=True)
             jobs = (CaseJob(rules, case, program, path, verbose=bool(listen)) for case, path in pairs)
@@ -120,7 +64,10 @@ def choose_cases(problem: AnyProblem, options: Options) -> tuple[Sequence[Genera
         raise UsageError("--cases counts generated cases; with --input it needs --n or --family")
     family, n = options.family or "random", options.n or max(suite_sizes(problem, options.batch))
     require_generated(problem, family, n, options.batch)
-    return [*given, *(Generated(family, n, index, options.seed) for index in range(options.cases or 1))], warnings
+    return [
+        *given,
+        *(Generated(family, n, index, options.seed) for index in range(options.cases or 1)),
+    ], warnings
 
 
 def _from_files(problem: AnyProblem, options: Options) -> tuple[list[Given], list[str]]:

@@ -14,7 +14,7 @@ from judge.core.errors import UsageError
 from judge.core.facts import Ending, Limits, Stop
 from judge.core.results import Turn
 from judge.core.verdicts import Decision, Verdict
-from judge.running.files import read_text, write_text
+from judge.running.files import read_text
 
 FORMAT = 1
 _COMPACT = (",", ":")
@@ -32,21 +32,21 @@ class Transcript:
         return Limits(**self.header["limits"])
 
 
-def record_game(path: Path, game: Game, case: Given, limits: Limits, ending: Ending, decision: Decision) -> None:
+def record_game(game: Game, case: Given, limits: Limits, ending: Ending, decision: Decision) -> str:
     budget = game.budget if isinstance(game, Dialogue) else None
     header = {"problem": game.problem.name, "case": case.name, "n": game.n, "batch": budget is None}
     header |= {"budget": budget, "instances": case.packed}
-    record(path, header, limits, game.turns(), ending, decision)
+    return record(header, limits, game.turns(), ending, decision)
 
 
 def record(
-    path: Path, header: dict[str, Any], limits: Limits, turns: Iterable[Turn], ending: Ending, decision: Decision
-) -> None:
+    header: dict[str, Any], limits: Limits, turns: Iterable[Turn], ending: Ending, decision: Decision
+) -> str:
     lines = [json.dumps({"format": FORMAT, **header, "limits": asdict(limits)}, separators=_COMPACT)]
     # Latin-1 gives each byte a character, so any output is valid JSON and comes back exactly.
     lines += [f'{{"{who}":{encode_basestring_ascii(data.decode("latin-1"))}}}' for who, data in turns]
     lines.append(json.dumps({"ending": asdict(ending), **asdict(decision)}, separators=_COMPACT))
-    write_text(path, "\n".join([*lines, f'{{"sha256":"{_checksum(lines)}"}}', ""]))
+    return "\n".join([*lines, f'{{"sha256":"{_checksum(lines)}"}}', ""])
 
 
 def load(path: Path) -> Transcript:
@@ -59,7 +59,9 @@ def load(path: Path) -> Transcript:
         try:
             records.append(dict(json.loads(line)))
         except (ValueError, TypeError, RecursionError):
-            cause = "the transcript is cut short" if number == numbered[-1][0] else "this is not a JSON object"
+            cause = (
+                "the transcript is cut short" if number == numbered[-1][0] else "this is not a JSON object"
+            )
             raise UsageError(f"{path}, line {number}: {cause}") from None
     header = records[0]
     if isinstance(header.get("format"), int) and header["format"] > FORMAT:

@@ -1,0 +1,1 @@
+"""The `judge` command: arguments in, report out. Each command imports what it needs when it runs."""

@@ -1,0 +1,94 @@
+"""How every command talks to its user: where text goes, progress, errors and the exit status."""
+
+import os
+import signal
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
+from typing import Any, NoReturn, TextIO
+
+import click
+
+from judge.core.errors import UsageError
+from protocols.violations import printable
+
+FAILED, MISUSED, JUDGE_FAILED, INTERRUPTED = 1, 2, 3, 130
+_REDRAW_SECONDS = 0.1
+
+
+class Command(click.Command):
+    def invoke(self, ctx: click.Context) -> Any:
+        signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))  # so that clean-ups run
+        for stream in (sys.__stdout__, sys.__stderr__):
+            if stream:
+                stream.reconfigure(errors="backslashreplace")
+        try:
+            with redirect_stdout(sys.stderr):  # A plug-in's prints must not land in JSON or in the protocol.
+                return super().invoke(ctx)
+        except UsageError as error:
+            fail(MISUSED, str(error))
+        except KeyboardInterrupt:
+            fail(INTERRUPTED, "interrupted")
+        except BrokenPipeError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or Python complains when it flushes at exit
+            sys.exit(128 + signal.SIGPIPE)
+        except click.ClickException:
+            raise
+        except Exception as error:
+            from judge.running.job import describe_failure
+
+            fail(JUDGE_FAILED, f"JE (judge error): {describe_failure(error)}")
+
+
+def echo(text: str, *, err: bool = False, nl: bool = True) -> None:
+    stream = sys.__stderr__ if err else sys.__stdout__
+    click.echo(text, stream, nl=nl, color=_is_terminal(stream) and not os.environ.get("NO_COLOR"))
+
+
+def echo_json(value: object) -> None:
+    import json
+
+    echo(json.dumps(value))
+
+
+def warn(text: str) -> None:
+    echo(f"warning: {printable(text)}", err=True)
+
+
+def fail(status: int, text: str) -> NoReturn:
+    echo(f"judge: {printable(text)}", err=True)
+    sys.exit(status)
+
+
+def exit_with(verdict: str) -> NoReturn:
+    sys.exit({"AC": 0, "JE": JUDGE_FAILED}.get(verdict, FAILED))
+
+
+class StatusLine:
+    """One line on a terminal that is drawn over and over. It uses no escape codes."""
+
+    def __init__(self, wanted: bool) -> None:
+        self._wanted = wanted and _is_terminal(sys.__stderr__)
+        self._width = 0
+        self._drawn = 0.0
+
+    def show(self, text: str) -> None:
+        if self._wanted and (not text or time.monotonic() - self._drawn > _REDRAW_SECONDS):
+            text = printable(text)[: (os.get_terminal_size(2).columns or 80) - 1]
+            echo(f"\r{text:<{self._width}}\r", err=True, nl=False)
+            self._width, self._drawn = len(text), time.monotonic()
+
+
+@contextmanager
+def status_line(wanted: bool = True) -> Iterator[StatusLine]:
+    line = StatusLine(wanted)
+    line.show("preparing...")
+    try:
+        yield line
+    finally:
+        line.show("")
+
+
+def _is_terminal(stream: TextIO | None) -> bool:
+    return bool(stream and stream.isatty()) and os.environ.get("TERM") != "dumb"

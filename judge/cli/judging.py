@@ -1,0 +1,139 @@
+"""The commands that judge a program."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from judge.cli import options
+from judge.cli.console import (
+    INTERRUPTED,
+    Command,
+    echo,
+    echo_json,
+    exit_with,
+    status_line,
+    warn,
+)
+
+
+@click.command(cls=Command, epilog=options.PROGRAM_HELP)
+@options.problem
+@options.program
+@options.reference
+@options.batch
+@options.inputs
+@options.family
+@options.size
+@click.option("--cases", type=int, metavar="K", help="How many instances to generate.  [default: 1]")
+@click.option("--case", metavar="NAME", help="Run only the case of this name, such as random-10-0.")
+@options.seed
+@options.budget
+@options.limits
+@options.reporting
+def run(
+    problem: str,
+    words: tuple[str, ...],
+    reference: bool,
+    verbose: bool,
+    junit: Path | None,
+    as_json: bool,
+    **settings: Any,
+) -> None:
+    """Judge a program on a problem.
+
+    PROBLEM is a name from 'judge show', or the path of a plug-in or an ICPC package. With no option that picks
+    cases, its default suite runs.
+    """
+    from dataclasses import replace
+    from functools import partial
+
+    from judge.cli.reporting import conclude, rerun_command, watch
+    from judge.dispatch import run_problem
+    from judge.running.catalog import problem_key
+    from judge.running.options import Options
+
+    key, choice, chosen = problem_key(problem), options.chosen_program(words, reference), Options(**settings)
+    report = watch(partial(run_problem, key, choice, chosen), verbose, as_json)
+    failure, rerun = report.first_failure, None
+    if failure and (failure.n or failure.wall_seconds is not None):
+        rerun = rerun_command(["run", problem], replace(chosen, case=failure.name), words)
+    conclude(report, problem, rerun, junit, as_json)
+
+
+@click.command(cls=Command, epilog=options.PROGRAM_HELP)
+@options.problem
+@options.program
+@options.reference
+@options.batch
+@click.option("--cases", type=int, metavar="K", help="Stop after this many cases.  [default: 1000]")
+@click.option("--seconds", type=float, metavar="T", help="Stop looking after this long.")
+@options.seed
+@click.option(
+    "--out", type=options.PATH, metavar="DIR", help="Where a failure is saved.  [default: judge-out]"
+)
+@options.budget
+@options.limits
+@options.as_json
+def stress(
+    problem: str, words: tuple[str, ...], reference: bool, out: Path | None, as_json: bool, **settings: Any
+) -> None:
+    """Find the smallest input that breaks a program.
+
+    Small instances come first, then every family up to the default suite's largest N. A failure is shrunk,
+    confirmed and saved. Ctrl-C keeps the smallest one so far.
+    """
+    from dataclasses import replace
+
+    from judge.cli.reporting import rerun_command
+    from judge.reports.stress import render_stress
+    from judge.running.catalog import problem_key
+    from judge.running.options import Options
+    from judge.stressing.session import DEFAULT_FOLDER, run_stress
+
+    key, choice, chosen = problem_key(problem), options.chosen_program(words, reference), Options(**settings)
+    with status_line() as status:
+        report = run_stress(key, choice, chosen, out or Path(DEFAULT_FOLDER), status.show)
+    found = report.counterexample
+    if as_json:
+        echo_json(report.to_json())
+    else:
+        rerun = found and rerun_command(
+            ["run", problem], replace(chosen, inputs=[Path(found.input)], seed=0), words
+        )
+        echo(render_stress(report, rerun))
+    if report.interrupted:
+        sys.exit(INTERRUPTED)
+    exit_with(report.verdict)
+
+
+@click.command(cls=Command, epilog=options.PROGRAM_HELP)
+@click.argument("transcript", type=options.PATH)
+@options.program
+@options.reference
+@click.option("--problem", metavar="PROBLEM", help="The plug-in that the transcript is a game of.")
+@options.as_json
+def replay(
+    transcript: Path, words: tuple[str, ...], reference: bool, problem: str | None, as_json: bool
+) -> None:
+    """Show a saved game and check it again.
+
+    With a PROGRAM, run that on the same instance under the same limits.
+    """
+    from judge.reports.terminal import render_replay
+    from judge.running.catalog import problem_key
+    from judge.running.replay import replay_transcript
+
+    choice = options.chosen_program(words, reference) if words or reference else None
+    report = replay_transcript(transcript, problem_key(problem) if problem else None, choice)
+    for warning in report.warnings:
+        warn(warning)
+    if as_json:
+        echo_json(report.to_json())
+    else:
+        echo(render_replay(report))
+    exit_with(report.verdict)
+
+
+COMMANDS = [run, stress, replay]

@@ -1,0 +1,27 @@
+"""The entry point."""
+
+import click
+
+from judge.cli import judging, problems, teaching
+
+
+class _InOrder(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+
+@click.group(
+    "judge",
+    cls=_InOrder,
+    commands=[*judging.COMMANDS, *problems.COMMANDS, *teaching.COMMANDS],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog="Exit status: 0 accepted, 1 the program failed, 2 wrong usage or a bad file, 3 the judge failed.",
+)
+@click.version_option(package_name="interactive-judge")
+def main() -> None:
+    """Judge interactive programs: the right verdict, its cause, and the smallest input that shows it.
+
+    \b
+    Try:  judge init tournament --lang python mine
+          judge run tournament mine/solution.py
+    """

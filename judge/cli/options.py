@@ -1,0 +1,64 @@
+"""Arguments and options that several commands take."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+if TYPE_CHECKING:
+    from judge.running.prepare import ProgramChoice
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+PATH = click.Path(path_type=Path, readable=False)  # What is wrong with a path is said where it is opened.
+PROGRAM_HELP = """\
+PROGRAM is a source file (C, C++, Python, Java, JavaScript, Rust or Go), a folder that holds one program, an
+executable, or '-- COMMAND ARG...'."""
+
+
+def together(*decorators: Callable[[Function], Function]) -> Callable[[Function], Function]:
+    def apply(function: Function) -> Function:
+        for decorator in reversed(decorators):
+            function = decorator(function)
+        return function
+
+    return apply
+
+
+problem = click.argument("problem")
+program = click.argument("words", metavar="PROGRAM", nargs=-1)
+reference = click.option("--reference", is_flag=True, help="Judge the reference contestant as PROGRAM.")
+batch = click.option(
+    "--batch", is_flag=True, help="Use the batch form: the whole instance in, the answer out."
+)
+inputs = click.option("--input", "inputs", type=PATH, multiple=True, metavar="FILE", help="An instance file.")
+family = click.option("--family", metavar="F", help="Generate from this family.  [default: random]")
+size = click.option("--n", type=int, metavar="N", help="Generate instances of this size.")
+seed = click.option("--seed", type=int, default=0, metavar="S", help="The same seed gives the same cases.")
+budget = click.option("--budget", type=int, metavar="Q", help="Queries allowed, in place of the problem's.")
+jobs = click.option("--jobs", type=int, metavar="J", help="Cases to run at once.  [default: one a core]")
+as_json = click.option(
+    "--json", "as_json", is_flag=True, help="Print one JSON object in place of the report."
+)
+limits = together(
+    click.option("--time-limit", type=float, metavar="SECONDS", help="CPU time for one case."),
+    click.option("--memory-limit", type=int, metavar="MIB", help="Resident memory for one case."),
+    jobs,
+    click.option("--sandbox", is_flag=True, help="Confine the program, and its compiler too."),
+)
+reporting = together(
+    click.option("--tty", is_flag=True, help="Give the program a terminal for its output."),
+    click.option("--transcripts", type=PATH, metavar="DIR", help="Save each game for 'judge replay'."),
+    click.option("--verbose", is_flag=True, help="Show the dialogue as it happens."),
+    click.option("--junit", type=PATH, metavar="FILE", help="Also write the report as JUnit XML."),
+    as_json,
+)
+
+
+def chosen_program(words: tuple[str, ...], use_reference: bool) -> "ProgramChoice":
+    from judge.running.prepare import REFERENCE
+
+    if bool(words) == use_reference:
+        raise click.UsageError("Give either a PROGRAM or --reference." if words else "Missing PROGRAM.")
+    return words or REFERENCE

@@ -1,0 +1,68 @@
+"""Shows a run as it goes and when it has ended."""
+
+import shlex
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NoReturn
+
+from judge.cli.console import echo, echo_json, exit_with, status_line, warn
+from judge.core.results import CaseResult, Report, Turn
+from judge.core.verdicts import Verdict
+from judge.reports.terminal import dialogue_line, render_run
+from judge.running.files import write_text
+from judge.running.job import Listen
+from judge.running.options import Options
+from judge.running.suite import Progress
+from protocols.violations import excerpt, printable
+
+_MAX_LIVE_LINE = 10_000
+
+
+def watch(run: Callable[[Progress, Listen | None], Report], verbose: bool, as_json: bool) -> Report:
+    failed = 0
+
+    def progress(done: int, total: int, last: CaseResult) -> None:
+        nonlocal failed
+        failed += last.verdict is not Verdict.AC
+        status.show(f"{done:,} of {total:,} cases, {failed:,} failed; last: {last.name} {last.verdict}")
+
+    def listen(turn: Turn) -> None:
+        speaker, data = turn
+        lines = [excerpt(line, _MAX_LIVE_LINE) for line in data.splitlines() if line.strip()]
+        if lines:
+            shown = [dialogue_line(speaker, line) if speaker else f"== {line}" for line in lines]
+            echo("\n".join(shown), err=as_json)
+
+    with status_line(not verbose) as status:
+        report = run(progress, listen if verbose else None)
+    if verbose and not as_json:
+        echo("")
+    return report
+
+
+def conclude(report: Report, title: str, rerun: str | None, junit: Path | None, as_json: bool) -> NoReturn:
+    for warning in report.warnings:
+        warn(warning)
+    if as_json:
+        echo_json(report.to_json())
+    else:
+        echo(render_run(report, rerun))
+    if junit:
+        from judge.reports.junit import render_junit
+
+        write_text(junit, render_junit(report, title))
+    exit_with(report.verdict)
+
+
+def rerun_command(start: Sequence[str], options: Options, words: Sequence[str]) -> str:
+    """`start`, each option that can change a verdict, and the program."""
+    command = ["judge", *start]
+    for path in options.inputs:
+        command += ["--input", str(path)]
+    for name in ("case", "seed", "budget", "time_limit", "memory_limit", "batch", "sandbox", "tty"):
+        value, flag = getattr(options, name), f"--{name.replace('_', '-')}"
+        if value != getattr(Options, name):
+            command += [flag] if value is True else [flag, str(value)]
+    if len(words) > 1 or (words and words[0].startswith("-")):
+        command.append("--")
+    return printable(shlex.join([*command, *(words or ["--reference"])]))

@@ -1,0 +1,1 @@
+"""Results as text, JUnit XML, CSV and HTML."""

@@ -1,0 +1,41 @@
+"""A run's report as JUnit XML, which CI systems display."""
+
+from xml.etree import ElementTree
+
+from judge.core.results import FORMAT, Report
+from judge.core.verdicts import Verdict
+from protocols.violations import printable
+
+
+def render_junit(report: Report, problem: str) -> str:
+    verdicts = [case.verdict for case in report.cases]
+    errors, name = verdicts.count(Verdict.JE), printable(problem)
+    root = ElementTree.Element("testsuites")
+    suite = ElementTree.SubElement(
+        root,
+        "testsuite",
+        name=name,
+        tests=str(len(verdicts)),
+        failures=str(len(verdicts) - verdicts.count(Verdict.AC) - errors),
+        errors=str(errors),
+        time=f"{sum(case.wall_seconds or 0 for case in report.cases):.3f}",
+    )
+    ElementTree.SubElement(
+        ElementTree.SubElement(suite, "properties"), "property", name="format", value=str(FORMAT)
+    )
+    for case in report.cases:
+        seconds = f"{case.wall_seconds or 0:.3f}"
+        element = ElementTree.SubElement(
+            suite, "testcase", classname=name, name=printable(case.name), time=seconds
+        )
+        if case.verdict is not Verdict.AC:
+            kind, message = (
+                "error" if case.verdict is Verdict.JE else "failure",
+                printable(case.message or ""),
+            )
+            failure = ElementTree.SubElement(element, kind, type=case.verdict.value, message=message)
+            failure.text = "\n".join(filter(None, [message, case.hint]))
+        if case.stderr:
+            ElementTree.SubElement(element, "system-err").text = case.stderr
+    ElementTree.indent(root)
+    return f'<?xml version="1.0" encoding="utf-8"?>\n{ElementTree.tostring(root, "unicode")}\n'

@@ -1,0 +1,35 @@
+"""What `judge show` says about problems."""
+
+from judge.core.cases import family_names, suite_sizes
+from judge.core.facts import DEFAULT_MEMORY_MIB
+from judge.core.problem import AnyProblem
+from judge.reports.layout import figure, paragraphs, section, table
+
+PROTOCOL = """\
+The judge first sends one line: N and the query budget. The program then prints one query to a
+line, flushes, and reads the one-line reply. It ends with its answer and exits with status 0.
+'?' may stand for '{word}' and '!' for 'answer'. Standard error is free for debugging."""
+
+
+def render_catalog(problems: dict[str, AnyProblem]) -> str:
+    rows = [{"problem": name, "task": problem.title} for name, problem in problems.items()]
+    return paragraphs(table(rows, left=("problem", "task")), "'judge show PROBLEM' gives the rules.")
+
+
+def render_problem(problem: AnyProblem) -> str:
+    batch = f" ({problem.batch_time_limit:g} s in batch form)" if problem.batch_time_limit else ""
+    limits = f"{problem.time_limit:g} s of CPU{batch}, {DEFAULT_MEMORY_MIB} MiB, N up to {problem.max_n:,}"
+    sizes = [
+        {"N": figure(n), "budget": figure(problem.budget(n)), "lower bound": figure(problem.lower_bound(n))}
+        for n in suite_sizes(problem, batch=False)
+    ]
+    families = [
+        name + " (on request only)" * (name in problem.optional_families) for name in family_names(problem)
+    ]
+    return paragraphs(
+        section(problem.name, problem.statement),
+        section("Protocol", PROTOCOL.format(word=problem.query_word)),
+        section("Limits", limits),
+        section("Sizes in the default suite", table(sizes)),
+        section("Families", ", ".join(families)),
+    )

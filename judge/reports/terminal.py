@@ -1,0 +1,88 @@
+"""A run's report for a person at a terminal."""
+
+from collections.abc import Iterable, Sequence
+
+from judge.core.results import CaseResult, Report
+from judge.core.verdicts import MEANINGS, Verdict
+from judge.reports.layout import coloured, counted, figure, paragraphs, section, table, tally
+
+MAX_ROWS = 20
+MAX_NAMES = 8
+MAX_STDERR_LINES = 24
+
+
+def render_run(report: Report, rerun: str | None) -> str:
+    """`rerun` is the command for the first failure."""
+    failure = report.first_failure
+    if failure and failure.verdict is Verdict.CE:
+        return paragraphs(explain(failure), f"{coloured(Verdict.CE)}: no case was run")
+    sandbox = "Sandbox: " + "; ".join(report.protections) if report.protections else ""
+    details = paragraphs(explain(failure), section("Rerun this case", rerun)) if failure else ""
+    return paragraphs(_table(report.cases), sandbox, details, _conclusion(report))
+
+
+def render_replay(report: Report) -> str:
+    [case] = report.cases
+    return paragraphs(_table(report.cases), explain(case))
+
+
+def explain(case: CaseResult) -> str:
+    where = "" if case.verdict is Verdict.CE else f" on {case.name}"
+    heading = coloured(case.verdict, f"{case.verdict} ({MEANINGS[case.verdict]})") + where
+    facts = "\n".join(filter(None, [case.message, case.hint and f"Hint: {case.hint}"]))
+    return paragraphs(
+        section(heading, facts) or heading,
+        section("Hidden instance", case.picture and case.picture.text),
+        section("Dialogue", "\n".join(dialogue_line(*line) for line in case.dialogue)),
+        section("Standard error", _both_ends(case.stderr)),
+        section("Transcript", case.transcript),
+    )
+
+
+def dialogue_line(speaker: str, text: str) -> str:
+    return f"{speaker:<12}{text}" if speaker else text
+
+
+def _both_ends(text: str) -> str:
+    lines, half = [line[:200] for line in text.splitlines()], MAX_STDERR_LINES // 2
+    if len(lines) > MAX_STDERR_LINES + 1:
+        lines[half:-half] = ["..."]
+    return "\n".join(lines)
+
+
+def _table(cases: Sequence[CaseResult]) -> str:
+    if len(cases) <= MAX_ROWS or all(case.n is None for case in cases):
+        rows = [{"case": case.name} | _row([case], coloured(case.verdict)) for case in cases]
+        return table(rows, left=("case", "verdict"))
+    by_size: dict[int, list[CaseResult]] = {}
+    for case in cases:
+        by_size.setdefault(case.n or 0, []).append(case)
+    rows = [_row(group, tally(case.verdict for case in group)) for _, group in sorted(by_size.items())]
+    return table(rows, left=("verdict",)) + "\nEach figure is the greatest among the cases of that N."
+
+
+def _row(cases: Sequence[CaseResult], verdicts: str) -> dict[str, str]:
+    return {
+        "N": figure(cases[0].n),
+        "verdict": verdicts,
+        "queries": figure(_greatest(case.queries for case in cases)),
+        "lower bound": figure(cases[0].lower_bound),
+        "budget": figure(cases[0].budget),
+        "CPU": figure(_greatest(case.cpu_seconds for case in cases), "{:.2f} s"),
+        "memory": figure(_greatest(case.peak_mib for case in cases), "{:.0f} MiB"),
+    }
+
+
+def _greatest(values: Iterable[float | None]) -> float | None:
+    return max((value for value in values if value is not None), default=None)
+
+
+def _conclusion(report: Report) -> str:
+    failed = [case.name for case in report.cases if case.verdict is not Verdict.AC]
+    total = counted(len(report.cases), "case")
+    if not failed:
+        return f"{coloured(Verdict.AC)}: {total} accepted"
+    names = ", ".join(failed[:MAX_NAMES]) + ", ..." * (len(failed) > MAX_NAMES)
+    blame = "; the judge is at fault, not the program" * (report.verdict is Verdict.JE)
+    listed = f" ({names})" * (len(report.cases) > MAX_ROWS)
+    return f"{coloured(report.verdict)}: {len(failed):,} of {total} failed{listed}{blame}"
