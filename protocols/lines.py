@@ -31,9 +31,7 @@ class LineReader:
     def feed(self, chunk: bytes) -> Iterator[bytes]:
         """Yield each non-blank line that `chunk` completes, without its surrounding white space."""
         room = self.max_total - len(self.received)
-        self.received += chunk[
-            : room + 1
-        ]  # with the byte that breaks the cap, so that a replay breaks it too
+        self.received += chunk[: room + 1]  # with the byte that breaks the cap, so that a replay breaks it too
         *lines, self.unfinished = (self.unfinished + chunk[:room]).split(b"\n")
         for line in lines:
             self._check_length(line)

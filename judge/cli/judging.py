@@ -7,15 +7,7 @@ from typing import Any
 import click
 
 from judge.cli import options
-from judge.cli.console import (
-    INTERRUPTED,
-    Command,
-    echo,
-    echo_json,
-    exit_with,
-    status_line,
-    warn,
-)
+from judge.cli.console import INTERRUPTED, Command, echo, echo_json, exit_with, status_line, warn
 
 
 @click.command(cls=Command, epilog=options.PROGRAM_HELP)
@@ -70,9 +62,7 @@ def run(
 @click.option("--cases", type=int, metavar="K", help="Stop after this many cases.  [default: 1000]")
 @click.option("--seconds", type=float, metavar="T", help="Stop looking after this long.")
 @options.seed
-@click.option(
-    "--out", type=options.PATH, metavar="DIR", help="Where a failure is saved.  [default: judge-out]"
-)
+@click.option("--out", type=options.PATH, metavar="DIR", help="Where a failure is saved.  [default: judge-out]")
 @options.budget
 @options.limits
 @options.as_json
@@ -95,14 +85,11 @@ def stress(
     key, choice, chosen = problem_key(problem), options.chosen_program(words, reference), Options(**settings)
     with status_line() as status:
         report = run_stress(key, choice, chosen, out or Path(DEFAULT_FOLDER), status.show)
-    found = report.counterexample
     if as_json:
         echo_json(report.to_json())
     else:
-        rerun = found and rerun_command(
-            ["run", problem], replace(chosen, inputs=[Path(found.input)], seed=0), words
-        )
-        echo(render_stress(report, rerun))
+        saved = [Path(report.counterexample.input)] if report.counterexample else []
+        echo(render_stress(report, rerun_command(["run", problem], replace(chosen, inputs=saved, seed=0), words)))
     if report.interrupted:
         sys.exit(INTERRUPTED)
     exit_with(report.verdict)
@@ -114,9 +101,7 @@ def stress(
 @options.reference
 @click.option("--problem", metavar="PROBLEM", help="The plug-in that the transcript is a game of.")
 @options.as_json
-def replay(
-    transcript: Path, words: tuple[str, ...], reference: bool, problem: str | None, as_json: bool
-) -> None:
+def replay(transcript: Path, words: tuple[str, ...], reference: bool, problem: str | None, as_json: bool) -> None:
     """Show a saved game and check it again.
 
     With a PROGRAM, run that on the same instance under the same limits.

@@ -29,18 +29,14 @@ def together(*decorators: Callable[[Function], Function]) -> Callable[[Function]
 problem = click.argument("problem")
 program = click.argument("words", metavar="PROGRAM", nargs=-1)
 reference = click.option("--reference", is_flag=True, help="Judge the reference contestant as PROGRAM.")
-batch = click.option(
-    "--batch", is_flag=True, help="Use the batch form: the whole instance in, the answer out."
-)
+batch = click.option("--batch", is_flag=True, help="Use the batch form: the whole instance in, the answer out.")
 inputs = click.option("--input", "inputs", type=PATH, multiple=True, metavar="FILE", help="An instance file.")
 family = click.option("--family", metavar="F", help="Generate from this family.  [default: random]")
 size = click.option("--n", type=int, metavar="N", help="Generate instances of this size.")
 seed = click.option("--seed", type=int, default=0, metavar="S", help="The same seed gives the same cases.")
 budget = click.option("--budget", type=int, metavar="Q", help="Queries allowed, in place of the problem's.")
 jobs = click.option("--jobs", type=int, metavar="J", help="Cases to run at once.  [default: one a core]")
-as_json = click.option(
-    "--json", "as_json", is_flag=True, help="Print one JSON object in place of the report."
-)
+as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object in place of the report.")
 limits = together(
     click.option("--time-limit", type=float, metavar="SECONDS", help="CPU time for one case."),
     click.option("--memory-limit", type=int, metavar="MIB", help="Resident memory for one case."),

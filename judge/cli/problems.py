@@ -85,9 +85,7 @@ def _one_case(key: str, settings: dict[str, Any]) -> "Generated | Given":
         warn(warning)
     if len(cases) > 1:
         names = ", ".join(case.name for case in cases[:10])
-        raise UsageError(
-            f"a game has one instance, and {len(cases)} are given; pick one with --case ({names})"
-        )
+        raise UsageError(f"a game has one instance, and {len(cases)} are given; pick one with --case ({names})")
     return cases[0]
 
 

@@ -84,18 +84,14 @@ def default_suite(problem: AnyProblem, batch: bool, seed: int) -> list[Generated
     """Every usual family at every size, smallest first, so that the first failure is easy to read."""
     suite = []
     for n in suite_sizes(problem, batch):
-        suite += [
-            Generated(family, n, 0, seed) for family in usual_families(problem, batch)[: None if n > 1 else 1]
-        ]
+        suite += [Generated(family, n, 0, seed) for family in usual_families(problem, batch)[: None if n > 1 else 1]]
         suite += [Generated("random", n, 1, seed)] if n > 1 else []
     return suite
 
 
 def require_generated(problem: AnyProblem, family: str, n: int, batch: bool) -> None:
     if family == ADVERSARY and batch and problem.provides("adversary"):
-        raise UsageError(
-            "the adversary decides its instance while it answers queries, so it has no batch form"
-        )
+        raise UsageError("the adversary decides its instance while it answers queries, so it has no batch form")
     if family not in family_names(problem, batch):
         known = ", ".join(family_names(problem, batch))
         raise UsageError(f"{problem.name} has no family '{family}'; it has {known}")

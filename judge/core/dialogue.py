@@ -79,9 +79,7 @@ class Game(ABC):
 
     def _check(self, hidden: Any, answer: list[str]) -> None:
         check: Callable[..., object] = self.problem.check
-        if (
-            check(hidden, answer) is not None
-        ):  # Taking a returned False for "no objection" would accept anything.
+        if check(hidden, answer) is not None:  # Taking a returned False for "no objection" would accept anything.
             raise TypeError("check() must return nothing, and raise WrongAnswer to reject")
 
     def _lines_heard(self) -> Iterator[bytes]:
@@ -103,9 +101,7 @@ class Dialogue(Game):
     """The interactive form. `hidden` is an instance or an `Adversary`."""
 
     def __init__(self, problem: AnyProblem, hidden: Any, n: int, budget: int) -> None:
-        super().__init__(
-            problem, n, format_greeting(n, budget), LineReader(line_cap(n), output_cap(n, budget))
-        )
+        super().__init__(problem, n, format_greeting(n, budget), LineReader(line_cap(n), output_cap(n, budget)))
         self.budget = budget
         self.queries = 0
         self._hidden = hidden
@@ -160,9 +156,7 @@ class Dialogue(Game):
         reply = self._reply(operands)
         self.queries += 1
         if self.queries > self.budget:
-            raise TooManyQueries(
-                f"query {self.queries:,}, {quote(line)}, is past the budget of {self.budget:,}"
-            )
+            raise TooManyQueries(f"query {self.queries:,}, {quote(line)}, is past the budget of {self.budget:,}")
         self._replies += self._lines[reply]
 
     def _take_answer(self, operands: list[str]) -> None:
@@ -223,6 +217,4 @@ class Batch(Game):
         if self.solved == len(self._sizes):
             return None
         printed = sum(self._sizes[: self.solved]) + len(self._words)
-        return (
-            f"after {printed} of the answer's {sum(self._sizes)} numbers" if printed else "without an answer"
-        )
+        return f"after {printed} of the answer's {sum(self._sizes)} numbers" if printed else "without an answer"

@@ -72,9 +72,7 @@ def decide(heard: Heard, ending: Ending, limits: Limits) -> Decision:
     if heard.fault:
         return judge_output(heard)
     if ending.stopped is Stop.MEMORY or ending.peak_mib > limits.memory_mib:
-        return Decision(
-            Verdict.MLE, f"it held {ending.peak_mib:.0f} MiB; the limit is {limits.memory_mib} MiB"
-        )
+        return Decision(Verdict.MLE, f"it held {ending.peak_mib:.0f} MiB; the limit is {limits.memory_mib} MiB")
     if ending.stopped is Stop.CPU or ending.cpu_seconds > limits.cpu_seconds:
         message = f"it used {ending.cpu_seconds:.2f} s of CPU; the limit is {limits.cpu_seconds:g} s"
         return Decision(Verdict.TLE, message, None if heard.missing else "Exit after the answer.")
@@ -85,14 +83,8 @@ def decide(heard: Heard, ending: Ending, limits: Limits) -> Decision:
     if ending.stopped is Stop.DISK:
         return Decision(Verdict.RE, f"it stored more than the sandbox's {MAX_DISK_MIB} MiB of files")
     if ending.status:
-        hint = (
-            None
-            if heard.missing
-            else "The answer was accepted, but the program must then exit with status 0."
-        )
-        return Decision(
-            Verdict.RE, f"it {describe_status(ending.status)}", hint or _signal_hint(ending.status)
-        )
+        hint = None if heard.missing else "The answer was accepted, but the program must then exit with status 0."
+        return Decision(Verdict.RE, f"it {describe_status(ending.status)}", hint or _signal_hint(ending.status))
     return judge_output(heard)
 
 

@@ -73,20 +73,14 @@ def _fingerprint(sources: Sources, toolchain: Toolchain, sandboxed: bool) -> str
     digest.update(str(os.stat(toolchain.tool).st_mtime_ns).encode())
     files = _own_files(sources) if sandboxed and not sources.folder else sources.files()
     for file in [*files, *sorted(DRIVERS.glob("*.*"))]:
-        if (
-            not (sandboxed and sources.folder)
-            or file.is_relative_to(sources.folder)
-            or file.parent == DRIVERS
-        ):
+        if not (sandboxed and sources.folder) or file.is_relative_to(sources.folder) or file.parent == DRIVERS:
             digest.update(hashlib.sha256(os.fsencode(file.name) + b"/" + file.read_bytes()).digest())
     return digest.hexdigest()[:32]
 
 
 def _compile(sources: Sources, toolchain: Toolchain, sandbox: Sandbox | None, target: Path) -> None:
     """Build beside `target` and rename, so that two judges, or a kill, never leave half a build."""
-    with tempfile.TemporaryDirectory(
-        prefix="building-", dir=target.parent, ignore_cleanup_errors=True
-    ) as scratch:
+    with tempfile.TemporaryDirectory(prefix="building-", dir=target.parent, ignore_cleanup_errors=True) as scratch:
         folder = Path(scratch, "build")
         folder.mkdir()
         flags = [word.format(tool=toolchain.tool, build=folder) for word in sources.language.compile]
@@ -94,9 +88,7 @@ def _compile(sources: Sources, toolchain: Toolchain, sandbox: Sandbox | None, ta
         ending, output = run_tool(Command(argv, scratch, sandbox), COMPILER_LIMITS)
         if not ending.clean:
             if ending.stopped or not (output + ending.stderr).strip():
-                raise CompileError(
-                    f"the compiler gave up: {decide(Heard(None, ''), ending, COMPILER_LIMITS).message}"
-                )
+                raise CompileError(f"the compiler gave up: {decide(Heard(None, ''), ending, COMPILER_LIMITS).message}")
             raise CompileError(_with_short_paths(ending.stderr + output, sources, folder).strip())
         shutil.rmtree(folder / "src", ignore_errors=True)
         with suppress(FileNotFoundError):

@@ -43,9 +43,7 @@ def allowing(sandbox: Sandbox | None, *paths: str | Path) -> Sandbox | None:
 def from_command(argv: Sequence[str], sandbox: Sandbox | None) -> Program:
     """An executable with its arguments. As in a shell, relative paths start at the user's folder."""
     name, *arguments = argv
-    local = not arguments and os.path.isfile(
-        name
-    )  # PROGRAM is a file first, and only then a name on the PATH
+    local = not arguments and os.path.isfile(name)  # PROGRAM is a file first, and only then a name on the PATH
     executable = shutil.which(os.path.abspath(name) if local else name)
     if executable is None:
         raise UsageError(_why_not_runnable(name))
@@ -60,7 +58,7 @@ def from_command(argv: Sequence[str], sandbox: Sandbox | None) -> Program:
                 toolchain = find_toolchain(known, True)
                 executable, sandbox = toolchain.tool, allowing(sandbox, *toolchain.folders)
                 break
-    return Program((executable, *arguments), language and language.key, sandbox)
+    return Program((executable, *arguments), language.key if language else None, sandbox)
 
 
 def from_own_code(code: str, sandbox: Sandbox | None, *reads: str, site: bool = False) -> Program:

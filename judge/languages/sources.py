@@ -27,9 +27,7 @@ class Sources:
         """All that a build depends on."""
         found = [self.main, *self.others]
         for path in found:
-            found += [
-                other for other in dict.fromkeys(_references(path, self.language)) if other not in found
-            ]
+            found += [other for other in dict.fromkeys(_references(path, self.language)) if other not in found]
         return found
 
 
@@ -44,9 +42,7 @@ def find_sources(path: Path) -> Sources:
         language = language_of(path)
         assert language
         return Sources(language, path)
-    languages = {
-        file: found for file in sorted(path.rglob("*")) if file.is_file() and (found := language_of(file))
-    }
+    languages = {file: found for file in sorted(path.rglob("*")) if file.is_file() and (found := language_of(file))}
     if not languages:
         endings = ", ".join(language.suffixes[0] for language in LANGUAGES)
         raise UnclearProgram(f"there is no source file ({endings})")
@@ -58,9 +54,7 @@ def find_sources(path: Path) -> Sources:
         raise UnclearProgram(f"it is ambiguous which of {len(starts)} files is the program: {names}")
     [main] = starts
     language = languages[main]
-    others = [
-        file for file in roots if file != main and languages[file] is language and language.compiles_together
-    ]
+    others = [file for file in roots if file != main and languages[file] is language and language.compiles_together]
     return Sources(language, main, tuple(others), path)
 
 

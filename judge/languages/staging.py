@@ -35,9 +35,7 @@ def stage(sources: Sources, build: Path) -> list[str]:
     if sources.language.key == "cpp" and is_function_style(sources):
         first = ["-include", DRIVERS / "prelude.hpp", "-include", sources.main, DRIVERS / "driver.cpp"]
         return list(map(str, first))
-    kind = {"c": ["-x", "c"], "cpp": ["-x", "c++"]}.get(
-        sources.language.key, []
-    )  # whatever the ending's case
+    kind = {"c": ["-x", "c"], "cpp": ["-x", "c++"]}.get(sources.language.key, [])  # whatever the ending's case
     return [*kind, *map(str, files)]
 
 
@@ -65,7 +63,8 @@ def _stage_java(files: list[Path], build: Path, function_style: bool) -> list[st
 
 def _java_file_stem(file: Path, source: str) -> str:
     depth = 0
-    pattern = r"""'(?:\\.|[^'\\])'|"(?:\\.|[^"\\\n])*"|[{}]|\bpublic\s+(?:\w+\s+)*?(?:class|interface|enum|record)\s+(\w+)"""
+    literals = r"'(?:\\.|[^'\\])'|" + r'"(?:\\.|[^"\\\n])*"'
+    pattern = literals + r"|[{}]|\bpublic\s+(?:\w+\s+)*?(?:class|interface|enum|record)\s+(\w+)"
     for match in re.finditer(pattern, without_comments(source)):
         depth += (match[0] == "{") - (match[0] == "}")
         if match[1] and depth == 0:

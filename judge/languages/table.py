@@ -11,6 +11,8 @@ except (SyntaxError, ValueError) as error:
     sys.exit("".join(traceback.format_exception_only(type(error), error)))
 """
 _LOCATE_PYTHON = "import sys; print(sys.executable, sys.prefix, sys.base_prefix, sep='\\n')"
+_QUICK_JAVAC = ("-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-J-XX:-UsePerfData")
+_QUICK_JAVAC = ("-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-J-XX:-UsePerfData")
 _C_INCLUDE = r'#\s*include\s*"([^"\n]+)"'
 
 
@@ -28,9 +30,7 @@ class Language:
     entry_point: str = ""  # a pattern found only in a file where a program can start
     local_reference: str = ""  # a pattern whose group names another of the program's files
     link: tuple[str, ...] = ()
-    locate: tuple[
-        str, ...
-    ] = ()  # makes the tool print its real path or its root, then other folders it reads
+    locate: tuple[str, ...] = ()  # makes the tool print its real path or its root, then other folders it reads
     memory_flags: tuple[str, ...] = ()
     compiles_together: bool = False  # whether a folder's other files must be named to the compiler
 
@@ -79,8 +79,7 @@ LANGUAGES = (
         "Java",
         (".java",),
         "javac",
-        compile=("{tool}", "-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-J-XX:-UsePerfData")
-        + ("-encoding", "UTF-8", "-proc:none", "-cp", "{build}", "-d", "{build}"),
+        compile=("{tool}", *_QUICK_JAVAC, "-encoding", "UTF-8", "-proc:none", "-cp", "{build}", "-d", "{build}"),
         run=("{tool_folder}/java", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-cp", "{build}", "{main_class}"),
         flush="out.flush();",
         entry_point=r"\b(void\s+main|specialSort)\s*\(",
@@ -89,8 +88,8 @@ LANGUAGES = (
             "-Xms{young_mib}m",
             "-XX:MaxNewSize={young_mib}m",
             "-Xmx{heap_mib}m",
-        )
-        + ("-XX:MinHeapFreeRatio=10",),
+            "-XX:MinHeapFreeRatio=10",
+        ),
         compiles_together=True,
     ),
     Language(

@@ -30,13 +30,9 @@ def find_toolchain(language: Language, for_sandbox: bool) -> Toolchain:
     tool, folders = os.path.abspath(tool), []
     # Version managers put a shim on the PATH. It is slow, and a sandbox could not run it.
     if language.locate and (for_sandbox or _is_script(tool)):
-        found = subprocess.run(
-            [tool, *language.locate], capture_output=True, text=True, stdin=subprocess.DEVNULL
-        )
+        found = subprocess.run([tool, *language.locate], capture_output=True, text=True, stdin=subprocess.DEVNULL)
         if found.returncode or not found.stdout.strip():
-            raise MissingToolchain(
-                f"{language.title} needs '{language.tool}', which fails: {found.stderr.strip()}"
-            )
+            raise MissingToolchain(f"{language.title} needs '{language.tool}', which fails: {found.stderr.strip()}")
         tool, *folders = found.stdout.splitlines()
         if os.path.isdir(tool):
             tool = os.path.join(tool, "bin", language.tool)

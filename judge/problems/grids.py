@@ -28,9 +28,7 @@ class _Words:
     def __init__(self, text: str) -> None:
         self._lines = [(n, line) for n, line in enumerate(text.split("\n"), 1) if line.strip(' \t,;"\xa0')]
         # Beside semicolons, tabs or spaces, as in "0,4;0,5", a comma after a zero is a decimal comma.
-        self._decimal_comma = "." not in text and bool(
-            re.search(r'0,[0-9]+"?[; \t]+"?0,[0-9]|"0,[0-9]+"', text)
-        )
+        self._decimal_comma = "." not in text and bool(re.search(r'0,[0-9]+"?[; \t]+"?0,[0-9]|"0,[0-9]+"', text))
         self._next_line = 0
         self._words: list[str] = []
         self._taken = 0
@@ -87,9 +85,7 @@ def read_grids(text: str, max_n: int, several: bool = False) -> Iterator[tuple[i
         yield n, _rows(words, n)
         extra = words.peek()
         if extra is not None and not (several and _SIZE.fullmatch(extra)):
-            raise BadInput(
-                _misshapen(words, n) or f"{quote(extra)} follows the {n} by {n} matrix", words.line
-            )
+            raise BadInput(_misshapen(words, n) or f"{quote(extra)} follows the {n} by {n} matrix", words.line)
         n = 0 if extra is None else _take_size(words, max_n)
     extra = words.peek()
     if extra is not None:

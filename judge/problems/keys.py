@@ -6,12 +6,12 @@ from collections.abc import Mapping, Sequence
 from decimal import Context
 from functools import partial
 from random import Random
-from typing import Callable
+from typing import Any, Callable
 
 from judge.problems.matrix import Matrix, MatrixProblem
 from judge.problems.matrix_adversary import MatrixAdversary
 from judge.problems.matrix_families import FAMILIES, Draft
-from judge.problems.uniqueness import best_assignment, leads_clearly
+from judge.problems.uniqueness import best_assignment, leads_clearly, with_clear_lead
 from protocols.messages import GREATER, LESS
 
 STATEMENT = """\
@@ -51,6 +51,11 @@ class Keys(MatrixProblem):
     def adversary(self, n: int, random: Random) -> MatrixAdversary:
         return MatrixAdversary(self, n, random)
 
+    def strategy(self) -> Any:
+        from judge.problems.strategies import keys_weights
+
+        return keys_weights()
+
     def weight(self, scaled_cell: int) -> int:
         return CERTAIN - scaled_cell
 
@@ -80,11 +85,4 @@ class Keys(MatrixProblem):
         return super().format_file(instances) + "0\n"
 
     def _generate(self, family: Callable[[int, int, Random], Draft], n: int, random: Random) -> Matrix:
-        return with_clear_lead(family(n, self.top - 1, random))
-
-
-def with_clear_lead(draft: Draft) -> Matrix:
-    """Add 1 to each cell of an optimum. Any other assignment misses two of them, so it trails by 1.00002."""
-    for row, column in zip(draft.weights, draft.best or best_assignment(draft.weights)):
-        row[column] += 1
-    return draft.weights
+        return with_clear_lead(*family(n, self.top - 1, random))

@@ -111,9 +111,7 @@ class MatrixProblem(Problem[Matrix]):
         better = self._better(hidden, given) if given else None
         marks.update(dict.fromkeys(enumerate(given), "given"))
         marks.update({cell: "both" if cell in marks else "better" for cell in enumerate(better or [])})
-        grid = [
-            [(self.cell(w), marks.get((i, j), "")) for j, w in enumerate(row)] for i, row in enumerate(hidden)
-        ]
+        grid = [[(self.cell(w), marks.get((i, j), "")) for j, w in enumerate(row)] for i, row in enumerate(hidden)]
         frames = {"": " {}  ", "given": "[{}] ", "better": " {} *", "both": "[{}]*"}
         lines = _aligned([[frames[mark].format(label) for label, mark in row] for row in grid])
         legend = ["[ ] the answer given" + ("   * a better choice" if better else "")] if given else []
@@ -122,9 +120,7 @@ class MatrixProblem(Problem[Matrix]):
     def recap(self, n: int, exchanges: list[Exchange]) -> str:
         bounds = Bounds(n, self.top)
         for query, reply in exchanges:
-            bounds.learn(
-                *self.parse_query(query, n), below=reply == self.order[0], above=reply == self.order[1]
-            )
+            bounds.learn(*self.parse_query(query, n), below=reply == self.order[0], above=reply == self.order[1])
 
         def span(low: int, high: int) -> str:
             ends = sorted({self.cell(low), self.cell(high)}, key=float)

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from decimal import Context
 from functools import partial
 from random import Random
-from typing import Callable
+from typing import Any, Callable
 
 from judge.problems.matrix import Matrix, MatrixProblem
 from judge.problems.matrix_adversary import MatrixAdversary
@@ -35,9 +35,7 @@ class Ornaments(MatrixProblem):
     top = 100
     places = 0
     cell_range = "a whole number from 1 to 100"
-    inverse_hint = (
-        "The inverse permutation is right: list the ornament for each position, not the other way round."
-    )
+    inverse_hint = "The inverse permutation is right: list the ornament for each position, not the other way round."
     order = (LESS, GREATER)
 
     def budget(self, n: int) -> int:
@@ -49,6 +47,11 @@ class Ornaments(MatrixProblem):
 
     def adversary(self, n: int, random: Random) -> MatrixAdversary:
         return MatrixAdversary(self, n, random)
+
+    def strategy(self) -> Any:
+        from judge.problems.strategies import ornaments_matrices
+
+        return ornaments_matrices()
 
     def weight(self, scaled_cell: int) -> int:
         return scaled_cell

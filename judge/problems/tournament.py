@@ -76,12 +76,7 @@ class Tournament(Problem[Relation]):
         if not wrong:
             return
         a, b = path[wrong[0]] + 1, path[wrong[0] + 1] + 1
-        if len(wrong) == hidden.n - 1:
-            hint = "The path is reversed: list the least element first."
-        else:
-            hint = (
-                "The relation need not be transitive: only a reply about two neighbours proves their order."
-            )
+        hint = _hint(hidden, a - 1, b - 1, all_backwards=len(wrong) == hidden.n - 1)
         places = f"places {wrong[0] + 1} and {wrong[0] + 2}"
         raise WrongAnswer(f"the answer has {a} just before {b} ({places}), but {b} < {a}", hint)
 
@@ -105,6 +100,11 @@ class Tournament(Problem[Relation]):
     def smallest(self) -> Iterator[Relation]:
         for n in range(1, 5):
             yield from map(Relation, product(*(range(1 << a) for a in range(n))))
+
+    def strategy(self) -> Any:
+        from judge.problems.strategies import relations
+
+        return relations(5, 12)  # `smallest` has all below that
 
     def simpler(self, hidden: Relation) -> Iterator[Relation]:
         """Fewer elements, or fewer edges against 1 < 2 < ... < N."""
@@ -142,6 +142,16 @@ class Tournament(Problem[Relation]):
 @cache
 def _bits_to_tell_orders_apart(n: int) -> int:
     return (math.factorial(n) - 1).bit_length()
+
+
+def _hint(hidden: Relation, a: int, b: int, all_backwards: bool) -> str | None:
+    """Why an answer may have put a just before b, although b < a."""
+    between = next((c for c in range(hidden.n) if hidden.less(a, c) and hidden.less(c, b)), None)
+    if between is None or (all_backwards and hidden.n > 3):
+        return "The path is reversed: list the least element first." if all_backwards else None
+    cycle = f"{a + 1} < {between + 1} < {b + 1} < {a + 1}"
+    other_cause = " Or else the path is reversed." * all_backwards  # In a cycle of three, both look alike.
+    return f"The relation is not transitive ({cycle}), so only a reply proves the order of neighbours.{other_cause}"
 
 
 def _greater_elements(pairs: list[tuple[int, int]]) -> list[str]:

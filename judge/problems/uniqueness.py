@@ -43,6 +43,13 @@ def best_assignment(weights: Weights) -> list[int]:
     return columns
 
 
+def with_clear_lead(weights: list[list[int]], best: list[int] | None = None) -> list[list[int]]:
+    """Add 1 to each cell of an optimum. Any other assignment misses two of them, so it trails by 1.00002."""
+    for row, column in zip(weights, best or best_assignment(weights)):
+        row[column] += 1
+    return weights
+
+
 def leads_clearly(weights: Weights, columns: list[int]) -> bool:
     """Whether `columns` beats every other assignment by the promised factor."""
     search = FloatSearch(logarithms(weights), columns)

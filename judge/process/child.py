@@ -86,12 +86,7 @@ class Child:
             from judge.process.sandbox import enclose
 
             cell = cleanup.enter_context(enclose(command.sandbox, command.folder))
-            environment, folder, prepare, self.scratch = (
-                cell.environment,
-                cell.scratch,
-                cell.enter,
-                cell.scratch,
-            )
+            environment, folder, prepare, self.scratch = (cell.environment, cell.scratch, cell.enter, cell.scratch)
             bounds |= cell.resource_limits
         elif not linux.AVAILABLE:
             prepare = lambda: _limit_self(bounds)  # noqa: E731

@@ -17,9 +17,7 @@ _libc = ctypes.CDLL(None, use_errno=True)
 
 def call(function: str, *arguments: int | bytes | None) -> int:
     """Call the C library, raising OSError as Python's own wrappers do."""
-    result: int = getattr(_libc, function)(
-        *(ctypes.c_long(a) if isinstance(a, int) else a for a in arguments)
-    )
+    result: int = getattr(_libc, function)(*(ctypes.c_long(a) if isinstance(a, int) else a for a in arguments))
     if result < 0:
         raise OSError(ctypes.get_errno(), f"{function}: {os.strerror(ctypes.get_errno())}")
     return result

@@ -122,11 +122,7 @@ def has_traffic(programs: Sequence[Pipes]) -> bool:
     return any(_select(programs, [], 0))
 
 
-def _select(
-    programs: Sequence[Pipes], extra: list[int], timeout: float | None
-) -> tuple[list[int], list[int]]:
+def _select(programs: Sequence[Pipes], extra: list[int], timeout: float | None) -> tuple[list[int], list[int]]:
     sources = [fd for pipes in programs for fd in (pipes.output, pipes.errors) if fd >= 0]
-    readable, writable, _ = select.select(
-        sources + extra, [p.input for p in programs if p.backlog], [], timeout
-    )
+    readable, writable, _ = select.select(sources + extra, [p.input for p in programs if p.backlog], [], timeout)
     return readable, writable

@@ -89,9 +89,7 @@ def enclose(sandbox: Sandbox, folder: str | None) -> Iterator[Cell]:
         scratch = folder or cleanup.enter_context(
             tempfile.TemporaryDirectory(prefix="judge-scratch-", ignore_cleanup_errors=True)
         )
-        ruleset = landlock.make_ruleset(
-            [*_system(), *sandbox.readable], [scratch, os.devnull], sandbox.hidden
-        )
+        ruleset = landlock.make_ruleset([*_system(), *sandbox.readable], [scratch, os.devnull], sandbox.hidden)
         cleanup.callback(os.close, ruleset)
         environment = {"PATH": os.environ.get("PATH", os.defpath), "LANG": "C.UTF-8"}
         environment |= {"HOME": scratch, "TMPDIR": scratch, "PYTHONDONTWRITEBYTECODE": "1"}

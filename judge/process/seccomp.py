@@ -91,9 +91,7 @@ def fixed_instructions() -> tuple[bytes, bytes]:
         *(_Rule(call, unless=(0,)) for call in _ON_SELF_ONLY),
         _Rule("fallocate", errno.EOPNOTSUPP),
         _Rule("clone", mask=_CLONE_NEWUSER | _CLONE_PARENT, unless=(0,)),
-        _Rule(
-            "socketpair", argument=1, mask=0xF, unless=(_SOCK_STREAM, _SOCK_SEQPACKET)
-        ),  # datagrams can leave
+        _Rule("socketpair", argument=1, mask=0xF, unless=(_SOCK_STREAM, _SOCK_SEQPACKET)),  # datagrams can leave
         _Rule("fcntl", argument=1, when=(_F_SETOWN, _F_SETOWN_EX)),
         _Rule("ioctl", errno.ENOTTY, argument=1, mask=0xFF00, unless=(0x5400,)),  # only terminals' and pipes'
         _Rule("open", errno.EACCES, 1, mode, when=(os.O_TRUNC, mode)),

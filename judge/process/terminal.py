@@ -20,7 +20,7 @@ def open_terminal() -> tuple[int, int, Callable[[int, int], bytes]]:
 
     def read(descriptor: int, size: int) -> bytes:
         try:
-            return terminal.read_nonblocking(size, timeout=0)
+            return os.fsencode(terminal.read_nonblocking(size, timeout=0))
         except pexpect.EOF:  # Each system has another way to say that a terminal has closed.
             return b""
         except pexpect.TIMEOUT:

@@ -36,9 +36,7 @@ class Watchdog:
         if reason := self._excess(tree):
             self.child.stop(reason)
             return
-        seen = observe(
-            tree.threads, self.child.pipes.input_name, self.child.limits.sleep_seconds - self._slept
-        )
+        seen = observe(tree.threads, self.child.pipes.input_name, self.child.limits.sleep_seconds - self._slept)
         if seen.switches != self._seen.switches:
             self._stuck = 0
         if seen.runnable > 1:

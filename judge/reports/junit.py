@@ -20,19 +20,12 @@ def render_junit(report: Report, problem: str) -> str:
         errors=str(errors),
         time=f"{sum(case.wall_seconds or 0 for case in report.cases):.3f}",
     )
-    ElementTree.SubElement(
-        ElementTree.SubElement(suite, "properties"), "property", name="format", value=str(FORMAT)
-    )
+    ElementTree.SubElement(ElementTree.SubElement(suite, "properties"), "property", name="format", value=str(FORMAT))
     for case in report.cases:
         seconds = f"{case.wall_seconds or 0:.3f}"
-        element = ElementTree.SubElement(
-            suite, "testcase", classname=name, name=printable(case.name), time=seconds
-        )
+        element = ElementTree.SubElement(suite, "testcase", classname=name, name=printable(case.name), time=seconds)
         if case.verdict is not Verdict.AC:
-            kind, message = (
-                "error" if case.verdict is Verdict.JE else "failure",
-                printable(case.message or ""),
-            )
+            kind, message = ("error" if case.verdict is Verdict.JE else "failure", printable(case.message or ""))
             failure = ElementTree.SubElement(element, kind, type=case.verdict.value, message=message)
             failure.text = "\n".join(filter(None, [message, case.hint]))
         if case.stderr:

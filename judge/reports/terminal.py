@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from judge.core.results import CaseResult, Report
 from judge.core.verdicts import MEANINGS, Verdict
 from judge.reports.layout import coloured, counted, figure, paragraphs, section, table, tally
+from protocols.violations import printable
 
 MAX_ROWS = 20
 MAX_NAMES = 8
@@ -27,15 +28,15 @@ def render_replay(report: Report) -> str:
 
 
 def explain(case: CaseResult) -> str:
-    where = "" if case.verdict is Verdict.CE else f" on {case.name}"
+    where = "" if case.verdict is Verdict.CE else f" on {printable(case.name)}"
     heading = coloured(case.verdict, f"{case.verdict} ({MEANINGS[case.verdict]})") + where
     facts = "\n".join(filter(None, [case.message, case.hint and f"Hint: {case.hint}"]))
     return paragraphs(
         section(heading, facts) or heading,
-        section("Hidden instance", case.picture and case.picture.text),
+        section("Hidden instance", printable(case.picture.text) if case.picture else None),
         section("Dialogue", "\n".join(dialogue_line(*line) for line in case.dialogue)),
         section("Standard error", _both_ends(case.stderr)),
-        section("Transcript", case.transcript),
+        section("Transcript", printable(case.transcript or "")),
     )
 
 

@@ -77,11 +77,7 @@ class CaseJob(Job[Outcome]):
         if self.rules.tty or ending.stopped is not Stop.DEADLOCK:
             return False
         again = self._start(self.rules.budget)
-        talk(
-            self.program.command(self.rules.limits, tty=True),
-            self.rules.limits,
-            _Until(again, len(game.output)),
-        )
+        talk(self.program.command(self.rules.limits, tty=True), self.rules.limits, _Until(again, len(game.output)))
         return again.output != game.output and again.output.startswith(game.output)
 
 
@@ -102,9 +98,7 @@ def flush_hint(program: Program, proved: bool) -> str:
 def summarise(name: str, game: Game, ending: Ending, decision: Decision) -> CaseResult:
     result = measured(name, game.n, ending, decision)
     if isinstance(game, Dialogue):
-        result = replace(
-            result, queries=game.queries, budget=game.budget, lower_bound=game.problem.lower_bound(game.n)
-        )
+        result = replace(result, queries=game.queries, budget=game.budget, lower_bound=game.problem.lower_bound(game.n))
     if decision.verdict is Verdict.AC:
         return result
     picture = None
@@ -125,9 +119,7 @@ def measured(name: str, n: int | None, ending: Ending, decision: Decision) -> Ca
         cpu_seconds=ending.cpu_seconds,
         wall_seconds=ending.wall_seconds,
         peak_mib=ending.peak_mib,
-        stderr=""
-        if decision.verdict is Verdict.AC
-        else printable(ending.stderr.replace("\r\n", "\n").expandtabs(4)),
+        stderr="" if decision.verdict is Verdict.AC else printable(ending.stderr.replace("\r\n", "\n").expandtabs(4)),
     )
 
 

@@ -82,9 +82,7 @@ def instantiate(found: object, key: str) -> AnyProblem:
     """`found` is a module with one problem class, or such a class, or an instance of one."""
     if isinstance(found, ModuleType):
         own = [c for c in vars(found).values() if isinstance(c, type) and c.__module__ == found.__name__]
-        classes = [
-            c for c in own if issubclass(c, Problem) and not any(c in other.__bases__ for other in own)
-        ]
+        classes = [c for c in own if issubclass(c, Problem) and not any(c in other.__bases__ for other in own)]
         if len(classes) != 1:
             raise UsageError(f"{key} must define one subclass of judge.Problem, and defines {len(classes)}")
         [found] = classes

@@ -64,13 +64,19 @@ def write_text(path: Path, text: str, encoding: str = "utf-8") -> None:
         raise UsageError(f"cannot write {path}: {error.strerror}") from None
 
 
+def require_folder(path: Path) -> None:
+    """Refuse now, before any work is done, a folder that could not be made or written later."""
+    nearest = next(place for place in [path.absolute(), *path.absolute().parents] if os.path.exists(place))
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+        raise UsageError(f"cannot write in {path}: {nearest} is {'read-only' if nearest.is_dir() else 'a file'}")
+
+
 def make_folder(path: Path) -> None:
+    require_folder(path)
     try:
         path.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise UsageError(f"cannot make the folder {path}: {error.strerror}") from None
-    if not os.access(path, os.W_OK):
-        raise UsageError(f"cannot write in the folder {path}")
 
 
 def file_name(name: str) -> str:

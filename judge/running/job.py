@@ -31,13 +31,7 @@ def describe_failure(error: BaseException) -> str:
     if isinstance(error, JudgeError):
         return str(error)
     frames = traceback.extract_tb(error.__traceback__)
-    foreign = [
-        f for f in frames if not f.filename.startswith((*_OWN_CODE, "<")) and "/click/" not in f.filename
-    ]
+    foreign = [f for f in frames if not f.filename.startswith((*_OWN_CODE, "<")) and "/click/" not in f.filename]
     summary = traceback.format_exception_only(error)
-    lines = [
-        "Traceback (most recent call last):\n",
-        *traceback.format_list((foreign or frames)[-20:]),
-        *summary,
-    ]
+    lines = ["Traceback (most recent call last):\n", *traceback.format_list((foreign or frames)[-20:]), *summary]
     return printable(f"{summary[-1].strip()}\n{''.join(lines)}".rstrip())

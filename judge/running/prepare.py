@@ -58,9 +58,7 @@ def prepare(pool: Pool, choice: ProgramChoice, sandbox: Sandbox | None) -> Progr
     if len(words) == 1 and (language_of(path) or path.is_dir()):
         return pool.call(BuildJob(path.absolute(), sandbox))
     if language_of(path) and not os.access(path, os.X_OK):
-        raise UsageError(
-            f"give one source file or folder, or a command after '--'; '{words[1]}' follows {path}"
-        )
+        raise UsageError(f"give one source file or folder, or a command after '--'; '{words[1]}' follows {path}")
     return from_command(words, sandbox)
 
 
@@ -79,9 +77,7 @@ def reference(problem: str, batch: bool, sandbox: Sandbox | None) -> Program:
         arguments = [problem, "--batch"] if batch else [problem]
         return from_own_code(f"from contestant.cli import main; main({arguments!r})", sandbox)
     if batch or not has_reference(problem):
-        raise UsageError(
-            "a plug-in's reference contestant is its solve() method, which plays the interactive form"
-        )
+        raise UsageError("a plug-in's reference contestant is its solve() method, which plays the interactive form")
     code = f"import contestant.client as c, judge.running.catalog as j; c.play(j.load_problem({problem!r}))"
     return from_own_code(code, sandbox, problem, site=True)
 

@@ -26,9 +26,7 @@ def replay_transcript(path: Path, key: str | None, choice: ProgramChoice | None)
         rules, case = _setting(transcript, key)
         result = _check_again(transcript, rules, case)
     except (LookupError, TypeError, ValueError) as error:
-        cause = (
-            error if isinstance(error, UsageError) else f"the transcript does not fit its problem ({error!r})"
-        )
+        cause = error if isinstance(error, UsageError) else f"the transcript does not fit its problem ({error!r})"
         raise UsageError(f"{path}: {cause}") from None
     if choice is not None:
         return Report((_run_on(rules, case, choice),))
@@ -46,9 +44,7 @@ def _setting(transcript: Transcript, key: str | None) -> tuple[Rules, Given]:
     header = transcript.header
     name = header["problem"]
     if key is None and name not in BUILT_IN:
-        raise UsageError(
-            f"its problem {quote(name)} is a plug-in, which is loaded only if you name it with --problem"
-        )
+        raise UsageError(f"its problem {quote(name)} is a plug-in, which is loaded only if you name it with --problem")
     problem = load_problem(key or name)
     if problem.name != name:
         raise UsageError(f"it is a game of {quote(name)}, not of '{problem.name}'")

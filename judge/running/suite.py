@@ -21,11 +21,7 @@ Progress = Callable[[int, int, CaseResult], None]  # how many cases are done, of
 
 
 def run_suite(
-    key: str,
-    choice: ProgramChoice,
-    options: Options,
-    progress: Progress | None = None,
-    listen: Listen | None = None,
+    key: str, choice: ProgramChoice, options: Options, progress: Progress | None = None, listen: Listen | None = None
 ) -> Report:
     with Pool(1 if listen else options.jobs, listen) as pool:
         pool.warm_up(options.cases or 1)
@@ -35,9 +31,7 @@ def run_suite(
         sandbox = make_sandbox(options.sandbox, *options.inputs, *filter(None, [options.transcripts]))
         program = prepare_for(pool, key, choice, options.batch, sandbox)
         if isinstance(program, Decision):
-            results: Iterable[CaseResult] = (
-                CaseResult(c.name, c.n, program.verdict, program.message) for c in cases
-            )
+            results: Iterable[CaseResult] = (CaseResult(c.name, c.n, program.verdict, program.message) for c in cases)
         else:
             pairs = zip(cases, transcripts, strict=True)
             jobs = (CaseJob(rules, case, program, path, verbose=bool(listen)) for case, path in pairs)
@@ -64,14 +58,12 @@ def choose_cases(problem: AnyProblem, options: Options) -> tuple[Sequence[Genera
         raise UsageError("--cases counts generated cases; with --input it needs --n or --family")
     family, n = options.family or "random", options.n or max(suite_sizes(problem, options.batch))
     require_generated(problem, family, n, options.batch)
-    return [
-        *given,
-        *(Generated(family, n, index, options.seed) for index in range(options.cases or 1)),
-    ], warnings
+    return [*given, *(Generated(family, n, index, options.seed) for index in range(options.cases or 1))], warnings
 
 
 def _from_files(problem: AnyProblem, options: Options) -> tuple[list[Given], list[str]]:
-    names, groups, warnings = [], [], []
+    names, groups = [], []
+    warnings: list[str] = []
     for path in options.inputs:
         instances, notes = read_instances(problem, path)
         warnings += map(printable, notes)

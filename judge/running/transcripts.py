@@ -39,9 +39,7 @@ def record_game(game: Game, case: Given, limits: Limits, ending: Ending, decisio
     return record(header, limits, game.turns(), ending, decision)
 
 
-def record(
-    header: dict[str, Any], limits: Limits, turns: Iterable[Turn], ending: Ending, decision: Decision
-) -> str:
+def record(header: dict[str, Any], limits: Limits, turns: Iterable[Turn], ending: Ending, decision: Decision) -> str:
     lines = [json.dumps({"format": FORMAT, **header, "limits": asdict(limits)}, separators=_COMPACT)]
     # Latin-1 gives each byte a character, so any output is valid JSON and comes back exactly.
     lines += [f'{{"{who}":{encode_basestring_ascii(data.decode("latin-1"))}}}' for who, data in turns]
@@ -59,9 +57,7 @@ def load(path: Path) -> Transcript:
         try:
             records.append(dict(json.loads(line)))
         except (ValueError, TypeError, RecursionError):
-            cause = (
-                "the transcript is cut short" if number == numbered[-1][0] else "this is not a JSON object"
-            )
+            cause = "the transcript is cut short" if number == numbered[-1][0] else "this is not a JSON object"
             raise UsageError(f"{path}, line {number}: {cause}") from None
     header = records[0]
     if isinstance(header.get("format"), int) and header["format"] > FORMAT:
