@@ -12,7 +12,6 @@ except (SyntaxError, ValueError) as error:
 """
 _LOCATE_PYTHON = "import sys; print(sys.executable, sys.prefix, sys.base_prefix, sep='\\n')"
 _QUICK_JAVAC = ("-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-J-XX:-UsePerfData")
-_QUICK_JAVAC = ("-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-J-XX:-UsePerfData")
 _C_INCLUDE = r'#\s*include\s*"([^"\n]+)"'
 
 

@@ -29,9 +29,11 @@ class Alarm:
         self.patience = PATIENCE_SECONDS
         self.wakeup = -1
         self._ticks = 0
-        self._parent = os.getppid()
+        self._parent = 0
 
-    def install(self) -> None:
+    def install(self, parent: int) -> None:
+        """The judge says who it is: it may be dead already, and `getppid` would name whoever adopted the worker."""
+        self._parent = parent
         self.wakeup, write_end = os.pipe()
         os.set_blocking(self.wakeup, False)
         os.set_blocking(write_end, False)

@@ -20,7 +20,7 @@ from judge.running.job import Job, Listen, Result
 _START = """\
 import sys
 if sys.argv[1] not in sys.path: sys.path.insert(0, sys.argv[1])
-from judge.running.worker import main; main()"""
+from judge.running.worker import main; main(int(sys.argv[2]))"""
 
 
 def usable_cores() -> int:
@@ -31,7 +31,7 @@ class _Worker:
     def __init__(self) -> None:
         # Its own session keeps it alive to clean up, whatever is sent to the judge's process group.
         self.process = subprocess.Popen(
-            [sys.executable, "-P", "-c", _START, str(Path(__file__).parents[2])],
+            [sys.executable, "-P", "-c", _START, str(Path(__file__).parents[2]), str(os.getpid())],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             bufsize=0,

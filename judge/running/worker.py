@@ -14,14 +14,14 @@ from judge.running import messages
 from judge.running.job import Job, describe_failure
 
 
-def main() -> NoReturn:
+def main(parent: int) -> NoReturn:
     jobs, results = os.dup(0), os.dup(1)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)  # A plug-in's prints must not land among the results.
     _hide_nothing_from_programs()
     if linux.AVAILABLE:
         linux.adopt_orphans()
-    ALARM.install()
+    ALARM.install(parent)
     gc.freeze()
     with suppress(EOFError, BrokenPipeError, Dismissed):
         while True:
