@@ -1,0 +1,4 @@
+import sys
+
+print("answer 1 2", flush=True)
+sys.stdin.read()

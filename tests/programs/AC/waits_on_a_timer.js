@@ -1,0 +1,2 @@
+process.stdin.resume();
+setTimeout(() => console.log("answer 1 2"), 600);

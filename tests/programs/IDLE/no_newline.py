@@ -1,0 +1,3 @@
+input()
+print("compare 1 2", end="", flush=True)
+input()

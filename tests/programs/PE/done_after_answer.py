@@ -1,0 +1,2 @@
+print("answer 1 2", flush=True)
+print("done")

@@ -1,0 +1,3 @@
+input()
+print("compare 1 3", flush=True)
+input()

@@ -1,0 +1,132 @@
+"""The checkers and the families, against brute force and SciPy."""
+
+import hashlib
+import math
+from fractions import Fraction
+from itertools import pairwise, permutations
+from random import Random
+
+import numpy
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.optimize import linear_sum_assignment
+from support import PROBLEMS
+
+from judge import WrongAnswer
+from judge.core.cases import Generated
+from judge.problems.optimality import improve, product
+from judge.running.catalog import load_problem
+from judge.strategies import keys_matrices, ornaments_matrices, tournaments
+
+TOURNAMENT, KEYS, ORNAMENTS = map(load_problem, PROBLEMS)
+FAMILIES = [(name, family) for name in PROBLEMS for family in load_problem(name).families()]
+
+
+def accepts(problem, hidden, answer):
+    try:
+        problem.check(hidden, [str(index + 1) for index in answer])
+    except WrongAnswer:
+        return False
+    return True
+
+
+def squares(cells, max_n=5):
+    return st.integers(1, max_n).flatmap(
+        lambda n: st.lists(st.lists(cells, min_size=n, max_size=n), min_size=n, max_size=n)
+    )
+
+
+def ranked_products(weights):
+    return sorted((product(weights, order) for order in permutations(range(len(weights)))), reverse=True)
+
+
+@given(tournaments(max_n=5))
+def test_exactly_the_paths_are_accepted(matrix):
+    hidden = TOURNAMENT.parse(str(matrix))
+    for order in permutations(range(len(matrix))):
+        assert accepts(TOURNAMENT, hidden, order) == all(matrix[a][b] for a, b in pairwise(order))
+
+
+@given(ornaments_matrices(max_n=4) | squares(st.sampled_from([1, 2, 3, 4, 6, 98, 99, 100]), 4))
+def test_exactly_the_best_ornaments_are_accepted(matrix):
+    best = ranked_products(matrix)[0]
+    for order in permutations(range(len(matrix))):
+        value = math.prod(matrix[ornament][position] for position, ornament in enumerate(order))
+        assert accepts(ORNAMENTS, matrix, order) == (value == best)
+
+
+@given(keys_matrices(max_n=4))
+def test_exactly_the_safest_keys_are_accepted(matrix):
+    hidden, orders = KEYS.parse(str(matrix)), list(permutations(range(len(matrix))))
+    safety = {
+        order: math.prod(1 - Fraction(str(p[key])) for p, key in zip(matrix, order, strict=True)) for order in orders
+    }
+    assert [order for order in orders if accepts(KEYS, hidden, order)] == [max(orders, key=safety.get)]
+
+
+@given(squares(st.sampled_from([1, 2, 50_000, 99_997, 99_998, 99_999])))
+def test_the_warning_matches_the_uniqueness_promise(weights):
+    best, second, *_ = [*ranked_products(weights), 0]
+    assert (KEYS.warning(weights) is None) == (best * 100_000 > second * 100_001)
+
+
+@pytest.mark.parametrize(("name", "family"), [pair for pair in FAMILIES if pair[0] != "tournament"])
+def test_the_checker_agrees_with_scipy(name, family):
+    problem = load_problem(name)
+    [weights] = Generated(family, 60).instances(problem)
+    columns = linear_sum_assignment(numpy.log(weights), maximize=True)[1].tolist()
+    better = improve(weights, columns)
+    assert better is None or family == "precision"
+    random = Random(0)
+    for _ in range(10):
+        swapped, (a, b) = (better or columns).copy(), random.sample(range(60), 2)
+        swapped[a], swapped[b] = swapped[b], swapped[a]
+        is_worse = product(weights, swapped) < product(weights, columns)
+        assert not (is_worse and accepts(problem, weights, problem.columns(swapped)))
+        assert is_worse or family == "precision" or accepts(problem, weights, problem.columns(swapped))
+
+
+def test_a_lead_of_two_parts_in_ten_to_the_sixteen_decides():
+    own, next_one = [17, 59, 79, 86, 17, 31, 86, 83, 37, 37], [11, 61, 71, 89, 29, 67, 65, 71, 71, 13]
+    matrix = [[{i: own[i], (i + 1) % 10: next_one[i]}.get(j, 1) for j in range(10)] for i in range(10)]
+    assert accepts(ORNAMENTS, matrix, [9, *range(9)])
+    with pytest.raises(WrongAnswer) as raised:
+        ORNAMENTS.check(matrix, [str(k) for k in range(1, 11)])
+    assert "floating point" in raised.value.hint
+
+
+@pytest.mark.parametrize(
+    ("text", "answer", "hint"),
+    [("3  1 15 37  42 8 25  77 2 1", "2 3 1", "inverse"), ("2  9 4  4 1", "1 2", "sum")],
+)
+def test_a_wrong_idea_is_recognised(text, answer, hint):
+    with pytest.raises(WrongAnswer) as raised:
+        ORNAMENTS.check(ORNAMENTS.parse(text), answer.split())
+    assert hint in raised.value.hint
+
+
+@pytest.mark.parametrize(("name", "family"), FAMILIES)
+def test_families_and_their_simpler_instances_are_legal(name, family):
+    problem = load_problem(name)
+    for n in (1, 2, 3, 4, 5, 12, 31):
+        [hidden] = Generated(family, n).instances(problem)
+        assert problem.size(hidden) == n
+        for instance in [hidden, *(problem.simpler(hidden) if n < 5 else [])]:
+            text = problem.format(instance)
+            assert problem.format(problem.parse(text)) == text == problem.format(problem.unpack(problem.pack(instance)))
+            assert problem.warning(instance) is None
+
+
+@pytest.mark.parametrize(("family", "distinct_wins"), [("transitive", 21), ("sorted", 21), ("regular", 1)])
+def test_tournament_families_have_their_shape(family, distinct_wins):
+    [hidden] = Generated(family, 21).instances(TOURNAMENT)
+    assert len({row.count("1") for row in hidden.matrix()}) == distinct_wins
+
+
+def test_a_seed_gives_the_same_cases_in_every_release():
+    texts = (
+        load_problem(name).format(*Generated(family, 12, 1, 7).instances(load_problem(name)))
+        for name, family in FAMILIES
+    )
+    assert hashlib.sha256("".join(texts).encode()).hexdigest()[:16] == "aa084c588664c53f"

@@ -1,0 +1,163 @@
+"""The reference contestant's algorithms, and what the adversaries force from them and from others."""
+
+import statistics
+from functools import cmp_to_key
+from itertools import pairwise, permutations
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import PROBLEMS, cli_json, write
+
+import judge
+from contestant import assignment, tournament
+from contestant.costs import keys_cost, ornaments_cost
+from judge.core.cases import Generated, Given, start_dialogue
+from judge.core.verdicts import judge_output
+from judge.problems.optimality import improve
+from judge.problems.strategies import keys_weights
+from judge.running.catalog import load_problem
+from judge.strategies import ornaments_matrices
+
+
+def play_tournament(solve, case, budget=None):
+    game = start_dialogue(load_problem("tournament"), case, budget)
+    path = solve(case.n, lambda a, b: game.feed(b"compare %d %d\n" % (a, b)) == b"<\n")
+    game.feed(f"answer {' '.join(map(str, path))}\n".encode())
+    return judge_output(game.finish(clean_exit=True)).verdict, game.queries
+
+
+def every_game(solve, n):
+    """Each leaf of the decision tree: the replies as a set of (lesser, greater), and the answer."""
+    pending = [[]]
+    while pending:
+        script, told = pending.pop(), []
+
+        def less(a, b, script=script, told=told):
+            assert (a, b) not in told and (b, a) not in told
+            if len(told) == len(script):
+                pending.append([*script, False])
+                script.append(True)
+            told.append((a, b) if script[len(told)] else (b, a))
+            return told[-1] == (a, b)
+
+        yield told, solve(n, less)
+
+
+@pytest.mark.parametrize("n", range(1, 8))
+@pytest.mark.parametrize("strategy", tournament.STRATEGIES)
+def test_every_leaf_of_the_decision_tree_is_a_proved_path(strategy, n):
+    worst = 0
+    for told, path in every_game(tournament.STRATEGIES[strategy], n):
+        assert sorted(path) == list(range(1, n + 1))
+        assert set(pairwise(path)) <= set(told)
+        worst = max(worst, len(told))
+    optimal = [0, 1, 3, 5, 7, 10, 13][n - 1]
+    assert worst == optimal if strategy == "merge-insertion" else worst >= optimal
+
+
+@given(st.sampled_from(list(tournament.STRATEGIES.values())), st.integers(8, 120), st.integers(0, 10**6))
+def test_solvers_find_a_path_in_random_tournaments(solve, n, index):
+    assert play_tournament(solve, Generated("random", n, index))[0] == "AC"
+
+
+def test_the_default_solver_keeps_its_query_counts():
+    def queries(family, index=0):
+        verdict, count = play_tournament(tournament.STRATEGIES["credit"], Generated(family, 1000, index))
+        assert verdict == "AC"
+        return count
+
+    assert max(map(queries, [*load_problem("tournament").families(), "adversary"])) <= 8657
+    assert statistics.mean(queries("random", index) for index in range(30)) <= 3100
+
+
+@pytest.mark.parametrize(("strategy", "forced"), [("binary-insertion", 8977), ("merge-insertion", 8641)])
+def test_the_adversary_forces_the_worst_case(strategy, forced):
+    assert play_tournament(tournament.STRATEGIES[strategy], Generated("adversary", 1000)) == ("AC", forced)
+
+
+def test_the_adversary_defeats_randomised_quicksort():
+    program = write(
+        "quicksort.py",
+        """
+        import random
+        def order(items):
+            if not items:
+                return []
+            pivot, sides = items.pop(random.randrange(len(items))), {"<": [], ">": []}
+            for x in items:
+                sides[input(f"compare {x} {pivot}\\n")].append(x)
+            return [*order(sides["<"]), pivot, *order(sides[">"])]
+        print("answer", *order(list(range(1, int(input().split()[0]) + 1))))
+        """,
+    )
+    assert judge.run("tournament", program, family="adversary", n=1000, budget=50_000).verdict == "QLE"
+
+
+def test_the_adversary_rejects_neighbours_whose_order_is_only_implied():
+    def trusting(n, less):
+        return sorted(range(1, n + 1), key=cmp_to_key(lambda a, b: -1 if less(a, b) else 1))
+
+    assert play_tournament(trusting, Generated("adversary", 3))[0] == "AC"
+    assert play_tournament(lambda n, less: [1, 2, 3] if less(1, 2) else [2, 1, 3], Generated("adversary", 3))[0] == "WA"
+
+
+@given(st.data(), st.sampled_from(PROBLEMS), st.integers(1, 4), st.integers(0, 50))
+def test_the_witness_is_legal_and_gives_the_same_game(data, name, n, index):
+    problem, case = load_problem(name), Generated("adversary", n, index)
+    game, sent, replies = start_dialogue(problem, case, 1000), b"", b""
+    [near] = start_dialogue(problem, case, 0).instances()
+    for _ in range(data.draw(st.integers(0, 40))):
+        i, j = data.draw(st.integers(1, n)), data.draw(st.integers(1, n))
+        pivot = ""
+        if name != "tournament":  # Only pivots near a cell make the adversary decide anything.
+            pivot = problem.cell(max(1, min(problem.top, near[i - 1][j - 1] + data.draw(st.integers(-2, 2)))))
+        line = f"compare {i} {j} {pivot}\n".encode()
+        sent, replies = sent + line, replies + game.feed(line)
+    answer = f"answer {' '.join(map(str, data.draw(st.permutations(range(1, n + 1)))))}\n".encode()
+    game.feed(answer)
+
+    witness = problem.parse(problem.format(*game.instances()))
+    assert problem.warning(witness) is None
+    again = start_dialogue(problem, Given.of(problem, "witness", [witness]), 1000)
+    assert again.feed(sent + answer) == replies
+    assert judge_output(again.finish(True)).verdict == judge_output(game.finish(True)).verdict
+
+
+@pytest.mark.parametrize("name", PROBLEMS)
+def test_no_guess_gets_past_the_adversary(name):
+    for order in permutations("123"):
+        game = start_dialogue(load_problem(name), Generated("adversary", 3), None)
+        game.feed(f"answer {' '.join(order)}\n".encode())
+        assert judge_output(game.finish(True)).verdict == "WA"
+
+
+@given(
+    st.sampled_from(list(assignment.STRATEGIES.values())),
+    st.tuples(ornaments_matrices(), st.just(100)) | st.tuples(keys_weights(), st.just(99_999)),
+)
+def test_matrix_solvers_are_optimal(solve, instance):
+    weights, top = instance
+    cells = assignment.Cells(len(weights), top, lambda i, j, w: "=><"[(weights[i][j] > w) - (weights[i][j] < w)])
+    assert improve(weights, solve(cells, ornaments_cost(len(weights)) if top == 100 else keys_cost)) is None
+
+
+@pytest.mark.parametrize(("name", "most"), [("keys", 20_000), ("ornaments", 15_000)])
+def test_the_lazy_solver_keeps_its_query_counts(name, most):
+    report = judge.run(name, judge.REFERENCE, n=100, cases=5, budget=most - 1)
+    assert report.verdict == "AC"
+
+
+@pytest.mark.parametrize("form", [[], ["--batch", "--time-limit=5"]], ids=["interactive", "batch"])
+@pytest.mark.parametrize("name", PROBLEMS)
+def test_the_reference_passes_the_default_suite(name, form):
+    report = cli_json("run", name, "--reference", *form, status=0)
+    sizes = {case["n"] for case in report["cases"]}
+    assert (min(sizes), max(sizes)) == (1, 1000 if (name, form) == ("tournament", []) else 100)
+    assert any("adversary" in case["name"] for case in report["cases"]) == (not form)
+
+
+@pytest.mark.parametrize("batch", [False, True])
+def test_the_reference_is_exact(batch):
+    report = judge.run("ornaments", judge.REFERENCE, family="precision", n=22, cases=3, batch=batch, time_limit=5)
+    assert report.verdict == "AC"

@@ -1,0 +1,118 @@
+"""Stress finds planted bugs, and shrinks each to its least N."""
+
+import json
+import signal
+from pathlib import Path
+
+import pexpect
+import pytest
+from support import EXAMPLES, PROBLEMS, PROGRAMS, RIGHT, cli, cli_json, eventually, on_terminal, runnable, write
+
+import judge
+
+PLANTED = PROGRAMS / "planted"
+
+
+def with_bug(source, bug):
+    """Each planted source is right until one macro turns a bug on."""
+    return runnable(write(f"{bug.lower()}.cpp", f'#define {bug}\n#include "{PLANTED / source}"'))
+
+
+@pytest.mark.parametrize(
+    ("problem", "batch", "bug", "verdict", "least"),
+    [
+        ("tournament", False, "BY_WINS", "WA", 3),
+        ("tournament", False, "REVERSED", "WA", 2),
+        ("tournament", False, "FROM_ZERO", "PE", 2),
+        ("tournament", False, "CRASH_FROM_337", "RE", 337),
+        ("tournament", False, "LINEAR_SCAN", "QLE", 142),
+        ("tournament", False, "NO_FLUSH", "IDLE", 2),
+        ("ornaments", False, "SUM", "WA", 2),
+        ("ornaments", True, "GREEDY", "WA", 2),
+        ("ornaments", False, "INVERSE", "WA", 3),
+        ("keys", True, "SUM", "WA", 2),
+        ("keys", False, "GREEDY", "WA", 2),
+        ("keys", True, "INVERSE", "WA", 3),
+        ("keys", True, "FIRST_CASE_ONLY", "WA", 1),
+    ],
+)
+def test_a_planted_bug_is_shrunk_to_its_least_size(problem, batch, bug, verdict, least):
+    program = with_bug("tournament.hpp" if problem == "tournament" else "matrix.hpp", bug)
+    program.write_text(f"#define {problem.upper()}\n#define BATCH {batch:d}\n{program.read_text()}")
+    report = judge.stress(problem, program, batch=batch)
+    found = report.counterexample
+    assert (report.verdict, found.n, found.flaky) == (verdict, least, False)
+    rerun = judge.run(problem, program, inputs=found.input, batch=batch)
+    assert (rerun.verdict, rerun.warnings) == (verdict, ())
+    assert cli_json("replay", found.transcript, status=1)["verdict"] == verdict
+
+
+def test_the_merge_insertion_shortcut_is_found():
+    report = judge.stress("tournament", with_bug("tournament.hpp", "MERGE_SHORTCUT"))
+    assert report.verdict == "WA"
+    assert report.counterexample.n <= 20
+
+
+def test_nothing_is_found_in_a_right_program():
+    report = cli_json("stress", "tournament", "--cases=2000", with_bug("tournament.hpp", "MERGE"), status=0)
+    assert (report["verdict"], report["cases_run"], report["counterexample"]) == ("AC", 2000, None)
+    covered = {size["n"]: size["cases"] for size in report["coverage"]}
+    assert [covered[n] for n in (1, 2, 3, 4)] == [1, 2, 8, 64]
+    assert max(covered) == 1000
+    assert not Path("judge-out").exists()
+
+
+@pytest.mark.parametrize("name", PROBLEMS)
+def test_nothing_is_found_in_the_reference(name):
+    assert (
+        "no failure in 40 cases" in cli("stress", name, "--reference", "--batch", "--cases=40", "--time-limit=5").stdout
+    )
+
+
+def test_a_length_of_time_ends_the_search():
+    assert 0 < judge.stress("tournament", RIGHT, seconds=1).cases_run < 1000
+
+
+def test_the_report_shows_the_cycle_and_an_earlier_failure_is_kept():
+    for name in ("case", "case-2"):
+        shown = cli("stress", "tournament", "--out=found", EXAMPLES / "wrong/sort_by_wins.py", status=1).stdout
+        assert "cycle: 1 < " in shown
+        assert f"judge run tournament --input found/{name}.in " in shown
+    assert sorted(path.name for path in Path().rglob("*") if path.is_file()) == [
+        *("case-2.in", "case-2.jsonl", "case.in", "case.jsonl")
+    ]
+
+
+def test_the_report_marks_the_given_and_the_better_choice():
+    shown = cli("stress", "ornaments", "--batch", "--time-limit=5", EXAMPLES / "wrong/greedy_ornaments.py").stdout
+    picture = shown.split("Hidden instance\n")[1].splitlines()[:2]
+    assert [(row.count("["), row.count("*")) for row in picture] == [(1, 1), (1, 1)]
+
+
+def test_a_failure_that_does_not_repeat_is_flaky_and_kept():
+    once = "import os\nif n == 3 and not os.path.exists('failed'):\n    open('failed', 'w'); exit(7)\npath = []"
+    found = judge.stress("tournament", write("flaky.py", RIGHT.read_text().replace("path = []", once)), jobs=1)
+    assert (found.verdict, found.counterexample.flaky, found.counterexample.n) == ("RE", True, 3)
+    assert "status 7" in cli("replay", found.counterexample.transcript).stdout
+
+
+def test_an_interruption_keeps_the_best_so_far():
+    fails_then_stalls = """
+        import os, time
+        if os.path.exists("failed"):
+            open("shrinking", "w"); time.sleep(60)
+        open("failed", "w"); exit(1)
+        """
+    program = write("stalls.py", fails_then_stalls)
+    with on_terminal("stress", "tournament", "--json", "--cases=1", "--time-limit=60", program) as terminal:
+        eventually(Path("shrinking").exists)
+        terminal.kill(signal.SIGINT)
+        terminal.expect(pexpect.EOF)
+    report = json.loads(terminal.before[terminal.before.index("{") :])
+    assert (terminal.exitstatus, report["verdict"], report["interrupted"]) == (130, "RE", True)
+    assert Path(report["counterexample"]["input"]).read_text() == "1\n0\n"
+
+
+def test_a_compile_error_has_no_counterexample():
+    report = cli_json("stress", "keys", write("bad.py", "def"), status=1)
+    assert (report["verdict"], report["cases_run"], report["counterexample"]) == ("CE", 0, None)
