@@ -1,0 +1,1 @@
+"""Measures the installed `judge`. Run `python -m benchmarks` from the repository's root."""

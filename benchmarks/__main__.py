@@ -1,0 +1,35 @@
+"""Prints a table for each benchmark that is named, or for all."""
+
+import contextlib
+import os
+import sys
+import tempfile
+
+import click
+
+from benchmarks import diagnosis, load, scale, speed
+from judge.reports.layout import section, table
+
+BENCHMARKS = {
+    "floor": speed.against_floor,
+    "pairs": speed.pairs,
+    "stress": diagnosis.stress,
+    "deadlocks": diagnosis.deadlocks,
+    "scale": scale.growth,
+    "load": load.verdicts,
+}
+
+
+def main(names: list[str]) -> None:
+    if unknown := set(names) - set(BENCHMARKS):
+        sys.exit(f"there is no benchmark {', '.join(unknown)}; choose from {', '.join(BENCHMARKS)}")
+    for setting in ("PYTHONUNBUFFERED", "PYTHONDONTWRITEBYTECODE"):
+        os.environ.pop(setting, None)
+    with tempfile.TemporaryDirectory(prefix="judge-benchmarks-") as scratch, contextlib.chdir(scratch):
+        for name in names or BENCHMARKS:
+            rows = list(BENCHMARKS[name]())
+            rows = [dict.fromkeys(rows[0], "") | row for row in rows]
+            click.echo(section(name, table(rows, left=list(rows[0])[:1])) + "\n")
+
+
+main(sys.argv[1:])

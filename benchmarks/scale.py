@@ -1,0 +1,50 @@
+"""Time and memory at ten times the usual size."""
+
+import json
+import re
+import subprocess
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from benchmarks.tools import JUDGE, Row, compiled, insertion
+
+
+def growth() -> Iterator[Row]:
+    matrix = ["--time-limit=600", "--", compiled("benchmarks/bisect_cells.cpp"), "ornaments"]
+    workloads = {
+        "tournament, N = {:,}": (1000, ["tournament", "--n={}", "--cases=20", "--budget=200000", insertion()]),
+        "adversary, N = {:,}": (
+            1000,
+            ["tournament", "--n={}", "--cases=3", "--family=adversary", "--budget=200000", insertion()],
+        ),
+        "ornaments, N = {:,}": (100, ["ornaments", "--n={}", *matrix]),
+        "{:,} cases at N = 8": (10_000, ["tournament", "--n=8", "--cases={}", insertion()]),
+    }
+    for name, (usual, words) in workloads.items():
+        for size in (usual, 10 * usual):
+            yield {"work": name.format(size), **_measure([word.replace("{}", str(size)) for word in words])}
+
+
+def _measure(words: list[str]) -> Row:
+    start, peak_kib = time.perf_counter(), 0
+    with (
+        open("report.json", "w") as report,
+        subprocess.Popen([JUDGE, "run", "--json", "--jobs=1", *words], stdout=report) as running,
+    ):
+        while running.poll() is None:
+            with suppress(OSError):
+                workers = Path(f"/proc/{running.pid}/task/{running.pid}/children").read_text().split()
+                statuses = "".join(Path(f"/proc/{pid}/status").read_text() for pid in [running.pid, *workers])
+                peak_kib = max([peak_kib, *map(int, re.findall(r"VmHWM:\s*(\d+)", statuses))])
+            time.sleep(0.02)
+    elapsed, result = time.perf_counter() - start, json.loads(Path("report.json").read_text())
+    queries = sum(case["queries"] for case in result["cases"])
+    return {
+        "verdict": result["verdict"],
+        "queries": f"{queries:,}",
+        "time": f"{elapsed:.1f} s",
+        "a query": f"{elapsed / queries * 1e6:.0f} us",
+        "largest judge process": f"{peak_kib / 1024:.0f} MiB",
+    }

@@ -1,0 +1,55 @@
+"""The whole `judge` command against the least that a judge can cost."""
+
+import sys
+from collections.abc import Iterator
+from functools import partial
+
+from benchmarks.tools import JUDGE, ROOT, Row, Work, alternate, command, compiled, insertion, joined, ratio
+
+
+def against_floor() -> Iterator[Row]:
+    for problem, n, cases in (
+        ("tournament", 1000, 40),
+        ("tournament", 8, 800),
+        ("keys", 100, 2),
+        ("ornaments", 100, 5),
+    ):
+        program = [insertion()] if problem == "tournament" else [compiled("benchmarks/bisect_cells.cpp"), problem]
+        floor = compiled("benchmarks/floor.c")
+        works = {
+            "floor": command(floor, "pinned", problem, n, cases, *program),
+            "judge run": _run(problem, n, cases, "--", *program),
+            "with --transcripts": _run(problem, n, cases, "--transcripts=transcripts", "--", *program),
+            "C, unpinned": command(floor, "unpinned", problem, n, cases, *program),
+        }
+        if problem == "tournament":
+            works["plain Python"] = partial(_plain_judge, n, cases)
+        least, *others = alternate(*works.values())
+        ratios = dict(zip(list(works)[1:], (ratio(time / least) for time in others), strict=True))
+        yield {"work": f"{problem}, N = {n}, {cases} cases", "floor": f"{least:.2f} s", **ratios}
+
+
+def pairs() -> Iterator[Row]:
+    def fixed(n: int, cases: int, *options: str) -> Work:
+        return _run("tournament", n, cases, *options, insertion())
+
+    stress = command(JUDGE, "stress", "tournament", "--cases=2000", "--jobs=1", insertion())
+    comparisons = {
+        "one worker against two, N = 1000": (fixed(1000, 40), fixed(1000, 40, "--jobs=2"), 5),
+        "one worker against two, N = 8": (fixed(8, 2000), fixed(8, 2000, "--jobs=2"), 5),
+        "the adversary against a fixed instance": (fixed(1000, 20, "--family=adversary"), fixed(1000, 20), 5),
+        "2,000 stress cases against 2,000 at N = 8": (stress, fixed(8, 2000), 3),
+        "judge --help against python -c pass": (command(JUDGE, "--help"), command(sys.executable, "-c", "pass"), 21),
+    }
+    for name, (first, second, rounds) in comparisons.items():
+        times = alternate(first, second, rounds=rounds)
+        yield {"work": name, "times": " / ".join(f"{t:.2f} s" for t in times), "ratio": ratio(times[0] / times[1])}
+
+
+def _run(problem: str, n: int, cases: int, *rest: str) -> Work:
+    return command(JUDGE, "run", problem, f"--n={n}", f"--cases={cases}", "--jobs=1", *rest)
+
+
+def _plain_judge(n: int, cases: int) -> None:
+    for seed in range(cases):
+        joined([sys.executable, ROOT / "benchmarks/plain_judge.py", n, seed], [insertion()])
