@@ -24,7 +24,8 @@ def against_floor() -> Iterator[Row]:
         }
         if problem == "tournament":
             works["plain Python"] = partial(_plain_judge, n, cases)
-        least, *others = alternate(*works.values())
+        close, far = list(works.values())[:3], list(works.values())[3:]
+        least, *others = alternate(*close, rounds=7) + alternate(*far, rounds=1)  # The far ones take minutes.
         ratios = dict(zip(list(works)[1:], (ratio(time / least) for time in others), strict=True))
         yield {"work": f"{problem}, N = {n}, {cases} cases", "floor": f"{least:.2f} s", **ratios}
 
@@ -33,12 +34,12 @@ def pairs() -> Iterator[Row]:
     def fixed(n: int, cases: int, *options: str) -> Work:
         return _run("tournament", n, cases, *options, insertion())
 
-    stress = command(JUDGE, "stress", "tournament", "--cases=2000", "--jobs=1", insertion())
+    stress = command(JUDGE, "stress", "tournament", "--jobs=1", insertion())
     comparisons = {
         "one worker against two, N = 1000": (fixed(1000, 40), fixed(1000, 40, "--jobs=2"), 5),
         "one worker against two, N = 8": (fixed(8, 2000), fixed(8, 2000, "--jobs=2"), 5),
         "the adversary against a fixed instance": (fixed(1000, 20, "--family=adversary"), fixed(1000, 20), 5),
-        "2,000 stress cases against 2,000 at N = 8": (stress, fixed(8, 2000), 3),
+        "1,000 stress cases against 1,000 at N = 8": (stress, fixed(8, 1000), 3),
         "judge --help against python -c pass": (command(JUDGE, "--help"), command(sys.executable, "-c", "pass"), 21),
     }
     for name, (first, second, rounds) in comparisons.items():

@@ -52,6 +52,8 @@ def is_integer(word: str) -> bool:
 
 def parse_integer(word: str) -> int:
     """Read a whole number, such as `7`, `+7` or `-07`."""
+    if len(word) < 19 and word.isascii() and word.isdigit():
+        return int(word)
     match = _INTEGER.fullmatch(word)
     if not match:
         raise BadMessage(f"{quote(word)} is not a whole number")

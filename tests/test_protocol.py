@@ -57,7 +57,7 @@ def test_lines_lose_only_their_white_space():
 def test_the_fast_path_equals_the_general_one(name, family, chunks, budget):
     def play(feed, chunks):
         game = start_dialogue(load_problem(name), Generated(family, 3), budget)
-        replies = b"".join(feed(game, chunk) for chunk in chunks)
+        replies = b"".join(feed(game, chunk) for chunk in [b"", *chunks])
         return replies, game.queries, judge_output(game.finish(clean_exit=True))
 
     fast = lambda game, chunk: game.feed(chunk)  # noqa: E731

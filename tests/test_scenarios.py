@@ -168,15 +168,15 @@ def test_a_dead_worker_costs_one_case():
         "kills_worker.py",
         """
         import os, time
-        if not os.path.exists("killed"):
-            open("killed", "w").close()
+        print(end=".", file=open("runs", "a"))
+        if os.path.getsize("runs") == 4:
             os.kill(os.getppid(), 9)
             time.sleep(60)
         print("answer 1 2")
         """,
     )
-    report = cli_json("run", "tournament", "--family=sorted", "--n=2", "--cases=4", "--jobs=1", program, status=3)
-    assert [case["verdict"] for case in report["cases"]] == ["JE", "AC", "AC", "AC"]
+    report = cli_json("run", "tournament", "--family=sorted", "--n=2", "--cases=6", "--jobs=1", program, status=3)
+    assert [case["verdict"] for case in report["cases"]] == ["AC", "AC", "AC", "JE", "AC", "AC"]
     eventually(lambda: not processes_naming(program))
 
 

@@ -9,7 +9,8 @@ from __future__ import annotations
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
-from functools import partial
+from functools import cache
+from itertools import chain, islice, repeat
 from typing import Any, Callable
 
 from judge.core.problem import Adversary, AnyProblem
@@ -18,6 +19,9 @@ from judge.core.verdicts import Heard
 from protocols.lines import BYTE_ORDER_MARK, LineReader, line_cap, output_cap
 from protocols.messages import DEBUG_HINT, format_greeting, is_integer, parse_message, split_words
 from protocols.violations import BadMessage, TooManyQueries, Violation, WrongAnswer, quote
+
+_LINE_AND_BLANKS = re.compile(rb"(?:\A%s)?\s*[^\n]*\n?" % BYTE_ORDER_MARK)
+_PLAIN_QUERY_BYTES = 128
 
 
 class Game(ABC):
@@ -82,9 +86,15 @@ class Game(ABC):
         if check(hidden, answer) is not None:  # Taking a returned False for "no objection" would accept anything.
             raise TypeError("check() must return nothing, and raise WrongAnswer to reject")
 
-    def _lines_heard(self) -> Iterator[bytes]:
+    def _lines_heard(self) -> Iterator[Turn]:
         """Each line, with the blank ones before it."""
-        return filter(None, (match[0] for match in re.finditer(rb"\s*[^\n]*\n?", self.output)))
+        return zip(repeat(CONTESTANT), filter(None, _LINE_AND_BLANKS.findall(self.output)))
+
+
+@cache
+def _plain_query(word: str) -> re.Pattern[bytes]:
+    room = max(1, _PLAIN_QUERY_BYTES - len(word.encode()) - len(" \r\n"))
+    return re.compile(rb"(?:%s|\?) ([ -~]{1,%d})\r?\n" % (re.escape(word.encode()), room))
 
 
 class _ReplyLines(dict[str, bytes]):
@@ -105,32 +115,33 @@ class Dialogue(Game):
         self.budget = budget
         self.queries = 0
         self._hidden = hidden
-        self._reply = hidden.reply if isinstance(hidden, Adversary) else partial(problem.reply, hidden)
-        word = re.escape(problem.query_word.encode())
-        self._match_plain_query = re.compile(rb"(?:%s|\?) ([ -~]{1,100})\r?\n" % word).fullmatch
-        self._between_lines = True
+        self._replier = hidden
+        self._reply: Callable[[Any, list[str]], str] = (
+            type(hidden).reply if isinstance(hidden, Adversary) else problem.reply
+        )
+        self._match_plain_query = _plain_query(problem.query_word).fullmatch
+        self._plain_until = 0  # Below this many queries, a plain one breaks neither the budget nor the output cap.
         self._lines = _ReplyLines()
 
     def feed(self, chunk: bytes) -> bytes:
         # Nearly every chunk is one plain query, and those skip the line reader. Anything else, and every
         # fault, is left to it. A property test holds the two ways equal.
-        match = self._match_plain_query(chunk)
-        reader = self._reader
-        if match and self._between_lines and self.queries < self.budget:
-            received = reader.received
-            if len(received) + 128 < reader.max_total:
-                try:
-                    reply = self._lines[self._reply(match[1].decode().split())]
-                except Violation:
-                    pass
-                else:
-                    received += chunk
-                    reader.number += 1
-                    self.queries += 1
-                    self._replies += reply
-                    return reply
-        replies = super().feed(chunk)
-        self._between_lines = not (reader.unfinished or self.fault or self.finished)
+        if self.queries < self._plain_until and (match := self._match_plain_query(chunk)):
+            try:
+                reply = self._lines[self._reply(self._replier, match[1].decode().split())]
+            except Violation:
+                pass
+            else:
+                reader = self._reader
+                reader.received += chunk
+                reader.number += 1
+                self.queries += 1
+                self._replies += reply
+                return reply
+        replies, reader = super().feed(chunk), self._reader
+        room = (reader.max_total - len(reader.received)) // _PLAIN_QUERY_BYTES
+        between_lines = not (reader.unfinished or self.fault or self.finished)
+        self._plain_until = min(self.budget, self.queries + room) if between_lines else 0
         return replies
 
     def instances(self) -> list[Any]:
@@ -139,12 +150,9 @@ class Dialogue(Game):
         return [self._hidden]
 
     def turns(self) -> Iterator[Turn]:
-        yield JUDGE, self.opening
-        replies = iter(bytes(self._replies).splitlines(keepends=True))
-        for line in self._lines_heard():
-            yield CONTESTANT, line
-            if line.removeprefix(BYTE_ORDER_MARK).strip() and (reply := next(replies, None)):
-                yield JUDGE, reply
+        heard, replies = self._lines_heard(), bytes(self._replies).splitlines(keepends=True)
+        exchanges = zip(islice(heard, len(replies)), zip(repeat(JUDGE), replies))
+        return chain([(JUDGE, self.opening)], chain.from_iterable(exchanges), heard)
 
     def _take(self, line: bytes) -> None:
         if self.finished:
@@ -153,7 +161,7 @@ class Dialogue(Game):
         if is_answer:
             self._take_answer(operands)
             return
-        reply = self._reply(operands)
+        reply = self._reply(self._replier, operands)
         self.queries += 1
         if self.queries > self.budget:
             raise TooManyQueries(f"query {self.queries:,}, {quote(line)}, is past the budget of {self.budget:,}")
@@ -190,7 +198,7 @@ class Batch(Game):
 
     def turns(self) -> Iterator[Turn]:
         # The input is left out: it is the instance, which reports and transcripts hold anyway.
-        return ((CONTESTANT, line) for line in self._lines_heard())
+        return self._lines_heard()
 
     def _take(self, line: bytes) -> None:
         for word in split_words(line):

@@ -18,6 +18,7 @@ class TournamentAdversary(Adversary[Relation]):
     def __init__(self, n: int) -> None:
         self.n = n
         self._labels = labels(n)
+        self._elements = list(range(n))  # A range would make each number anew, on every pass.
         # The transitive closure of the replies, as bit sets. Each element is in both of its own.
         self._below = [1 << a for a in range(n)]
         self._above = self._below.copy()
@@ -61,20 +62,18 @@ class TournamentAdversary(Adversary[Relation]):
         """Record a < b, touching only the rows that change."""
         below, above = self._below, self._above
         lower, upper = below[a], above[b]
-        gain_above, gain_below = lower & ~below[b], upper & ~above[a]
-        for x in _members(gain_above):
+        gain_above, gain_below = lower ^ lower & below[b], upper ^ upper & above[a]
+        for x in self._members(gain_above):
             above[x] |= upper
-        for x in _members(gain_below):
+        for x in self._members(gain_below):
             below[x] |= lower
 
-
-def _members(bits: int) -> Iterable[int]:
-    if _count_bits(bits) * 16 > bits.bit_length():
-        flags = bin(bits).encode().translate(_DIGIT_VALUES)[:1:-1]
-        return compress(range(len(flags)), flags)
-    members = []
-    while bits:
-        top = bits.bit_length() - 1
-        members.append(top)
-        bits ^= 1 << top
-    return members
+    def _members(self, bits: int) -> Iterable[int]:
+        if _count_bits(bits) * 24 > bits.bit_length():
+            return compress(self._elements, bin(bits).encode().translate(_DIGIT_VALUES)[:1:-1])
+        members = []
+        while bits:
+            top = bits.bit_length() - 1
+            members.append(top)
+            bits ^= 1 << top
+        return members

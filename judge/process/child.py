@@ -22,6 +22,7 @@ from judge.process.pipes import Pipes
 # This shell forks, and its child kills it and waits at a gate: the first line of its input. The worker adopts
 # the child, sets its limits with no race, and opens the gate. A background job would ignore SIGINT instead.
 _LAUNCHER = ("/bin/sh", "-c", '(kill -9 $$; read -r _ && exec "$@"); exit 1', "judge")
+_PEEK = os.WEXITED | os.WNOHANG | os.WNOWAIT
 _MAXRSS_PER_MIB = 2**20 if sys.platform == "darwin" else 2**10
 
 
@@ -56,15 +57,22 @@ class Child:
         """The worker's children that belong to this program: its first process, and adopted orphans."""
         if not linux.AVAILABLE:
             return [self.pid] if self.running else []
+        try:
+            os.waitid(os.P_ALL, 0, _PEEK)
+        except ChildProcessError:  # the usual end of a case, and far quicker to learn this way
+            return []
         return [pid for pid in procfs.children(os.getpid(), os.getpid()) if self._owns(pid)]
 
     def reap(self) -> None:
         """Collect what has ended. When the first process has, the program has, and the rest is killed."""
         if self.running:
-            for pid in self.roots():
-                self._wait(pid, os.WNOHANG)
+            self._wait(self.pid, os.WNOHANG)
             if not self.running:
                 self._kill()
+            elif linux.AVAILABLE and os.waitid(os.P_ALL, 0, _PEEK):
+                for pid in self.roots():
+                    if pid != self.pid:
+                        self._wait(pid, os.WNOHANG)
 
     def stop(self, reason: Stop) -> None:
         self.reap()

@@ -11,6 +11,7 @@ from judge.process.pipes import Pipes, has_traffic, wait_for
 from judge.process.watchdog import Watchdog
 
 _SMALL_READ = 448  # Python serves a buffer of this size from its own fast allocator.
+_BURST = 48  # So many bytes of replies mean that queries come in bulk, and larger reads serve those better.
 
 
 class Party(Protocol):
@@ -75,13 +76,12 @@ def _rush(pipes: Pipes, party: Party) -> None:
     alarm.blocked_on = source
     try:
         while not alarm.rang:
-            chunk = read(source, _SMALL_READ)
-            reply = chunk and feed(chunk)
-            if not reply:
+            reply = feed(read(source, _SMALL_READ))
+            sent = write(sink, reply)
+            if not 0 < sent == len(reply) < _BURST:
+                reply = reply[sent:]
                 break
-            reply = reply[write(sink, reply) :]
-            if reply or len(chunk) == _SMALL_READ:
-                break
+            reply = b""
     except (BlockingIOError, BrokenPipeError):
         pass
     finally:

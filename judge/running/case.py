@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from judge.core.cases import Generated, Given, start_game
 from judge.core.dialogue import Batch, Dialogue, Game
@@ -96,9 +97,10 @@ def flush_hint(program: Program, proved: bool) -> str:
 
 
 def summarise(name: str, game: Game, ending: Ending, decision: Decision) -> CaseResult:
-    result = measured(name, game.n, ending, decision)
+    counts = {}
     if isinstance(game, Dialogue):
-        result = replace(result, queries=game.queries, budget=game.budget, lower_bound=game.problem.lower_bound(game.n))
+        counts = {"queries": game.queries, "budget": game.budget, "lower_bound": game.problem.lower_bound(game.n)}
+    result = measured(name, game.n, ending, decision, **counts)
     if decision.verdict is Verdict.AC:
         return result
     picture = None
@@ -109,7 +111,7 @@ def summarise(name: str, game: Game, ending: Ending, decision: Decision) -> Case
     return replace(result, dialogue=last_lines(game.turns(), 40 if picture else 12), picture=picture)
 
 
-def measured(name: str, n: int | None, ending: Ending, decision: Decision) -> CaseResult:
+def measured(name: str, n: int | None, ending: Ending, decision: Decision, **details: Any) -> CaseResult:
     return CaseResult(
         name,
         n,
@@ -120,6 +122,7 @@ def measured(name: str, n: int | None, ending: Ending, decision: Decision) -> Ca
         wall_seconds=ending.wall_seconds,
         peak_mib=ending.peak_mib,
         stderr="" if decision.verdict is Verdict.AC else printable(ending.stderr.replace("\r\n", "\n").expandtabs(4)),
+        **details,
     )
 
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+import stat
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -52,14 +53,17 @@ def read_instances(problem: AnyProblem, path: Path) -> tuple[list[Any], list[str
 
 
 def write_text(path: Path, text: str, encoding: str = "utf-8") -> None:
+    data = text.encode(encoding)
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        if path.is_symlink() or (path.exists() and not path.is_file()):  # such as /dev/stdout
-            path.write_bytes(text.encode(encoding))
+        if not os.path.isdir(path.parent):
+            path.parent.mkdir(parents=True, exist_ok=True)
+        if os.path.lexists(path) and not stat.S_ISREG(os.lstat(path).st_mode):  # such as /dev/stdout
+            path.write_bytes(data)
             return
-        draft = path.with_name(f".{os.getpid()}-{id(text)}.part")
-        draft.write_bytes(text.encode(encoding))
-        draft.replace(path)
+        draft = os.path.join(path.parent, f".{os.getpid()}-{id(data)}.part")
+        with open(draft, "wb") as file:
+            file.write(data)
+        os.replace(draft, path)
     except OSError as error:
         raise UsageError(f"cannot write {path}: {error.strerror}") from None
 

@@ -5,9 +5,13 @@ import pickle
 from typing import Any
 
 
-def send(descriptor: int, message: object) -> None:
+def pack(message: object) -> bytes:
     payload = pickle.dumps(message)
-    data = memoryview(len(payload).to_bytes(8, "big") + payload)
+    return len(payload).to_bytes(8, "big") + payload
+
+
+def send(descriptor: int, packed: bytes) -> None:
+    data = memoryview(packed)
     while data:
         data = data[os.write(descriptor, data) :]
 

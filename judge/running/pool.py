@@ -5,12 +5,16 @@ process-wide, which is why any thread may use one.
 """
 
 import os
+import select
 import selectors
 import subprocess
 import sys
+import time
+from collections import deque
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from judge.core.errors import UsageError
 from judge.core.verdicts import describe_status
@@ -21,10 +25,18 @@ _START = """\
 import sys
 if sys.argv[1] not in sys.path: sys.path.insert(0, sys.argv[1])
 from judge.running.worker import main; main(int(sys.argv[2]))"""
+_QUICK_SECONDS = 0.05
 
 
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class _Task(NamedTuple):
+    batch: object
+    place: int
+    job: Job[Any]
+    packed: bytes
 
 
 class _Worker:
@@ -39,12 +51,26 @@ class _Worker:
         )
         assert self.process.stdin and self.process.stdout
         self.jobs, self.results = self.process.stdin, self.process.stdout
-        self.task: tuple[object, int, Job[Any]] | None = None  # whose batch, the job's place in it, the job
+        self.tasks: deque[_Task] = deque()
+        self.is_quick = False  # whether its last job was
+        self._busy_since = 0.0
+
+    def give(self, task: _Task) -> None:
+        if not self.tasks:
+            self._busy_since = time.monotonic()
+        self.tasks.append(task)
+        with suppress(BrokenPipeError):  # Its results pipe is closed too, and the pool finds that.
+            messages.send(self.jobs.fileno(), task.packed)
+
+    def finish(self) -> _Task:
+        now = time.monotonic()
+        self.is_quick, self._busy_since = now - self._busy_since < _QUICK_SECONDS, now
+        return self.tasks.popleft()
 
     def dismiss(self) -> None:
         self.jobs.close()
         self.results.close()
-        if self.task:
+        if self.tasks:
             self.process.terminate()
 
     def wait(self) -> int:
@@ -93,45 +119,49 @@ class Pool:
 
     def as_completed(self, jobs: Iterable[Job[Result]]) -> Iterator[tuple[int, Result]]:
         """Each result with its job's place, as soon as it is there."""
-        batch, queue = object(), enumerate(jobs)
+        batch = object()
+        queue = (_Task(batch, place, job, messages.pack(job)) for place, job in enumerate(jobs))
         upcoming = next(queue, None)
         done: list[tuple[int, Result]] = []
         while True:
-            while upcoming and (worker := self._idle_worker()):
-                self._assign(worker, batch, *upcoming)
+            while upcoming and (worker := self._worker_for(upcoming)):
+                worker.give(upcoming)
                 upcoming = next(queue, None)
             yield from done  # only now, so that no worker waits while the caller thinks
-            if not upcoming and not any(worker.task and worker.task[0] is batch for worker in self._workers):
+            if not upcoming and not any(task.batch is batch for worker in self._workers for task in worker.tasks):
                 return
             done = [item for key, _ in self._selector.select() if (item := self._collect(key.data, batch))]
 
-    def _idle_worker(self) -> _Worker | None:
-        if all(worker.task for worker in self._workers):
+    def _worker_for(self, task: _Task) -> _Worker | None:
+        if all(worker.tasks for worker in self._workers):
             self.warm_up(len(self._workers) + 1)
-        return next((worker for worker in self._workers if not worker.task), None)
-
-    def _assign(self, worker: _Worker, batch: object, place: int, job: Job[Any]) -> None:
-        worker.task = batch, place, job
-        try:
-            messages.send(worker.jobs.fileno(), job)
-        except BrokenPipeError:
-            return  # Its results pipe is closed too, so `_collect` reports the death.
+        # Between quick jobs, the wait for the next would show. A job that waits in line must fit into the pipe.
+        may_wait = len(task.packed) <= select.PIPE_BUF
+        able = (w for w in self._workers if not w.tasks or (may_wait and w.is_quick and len(w.tasks) == 1))
+        return min(able, key=lambda worker: len(worker.tasks), default=None)
 
     def _collect(self, worker: _Worker, batch: object) -> tuple[int, Any] | None:
         try:
             kind, value = messages.receive(worker.results.fileno())
         except EOFError:
-            self._selector.unregister(worker.results)
-            self._workers.remove(worker)
-            worker.dismiss()
-            kind, value = "failed", f"the judge's worker process {describe_status(worker.wait())}"
+            kind, value = "failed", f"the judge's worker process {describe_status(self._replace(worker))}"
         if kind == "turn":
             if self._listen:
                 self._listen(value)
             return None
-        task, worker.task = worker.task, None
-        if task is None or task[0] is not batch:  # of a batch whose caller stopped early
+        task = worker.finish() if worker.tasks else None
+        if task is None or task.batch is not batch:  # of a batch whose caller stopped early
             return None
         if kind == "refused":
             raise UsageError(value)
-        return task[1], value if kind == "result" else task[2].failed(value)
+        return task.place, value if kind == "result" else task.job.failed(value)
+
+    def _replace(self, dead: _Worker) -> int:
+        """Pass on the job that waited in line, and return how the worker ended."""
+        self._selector.unregister(dead.results)
+        self._workers.remove(dead)
+        dead.dismiss()
+        if len(dead.tasks) > 1:
+            self.warm_up(len(self._workers) + 1)
+            self._workers[-1].give(dead.tasks.pop())
+        return dead.wait()

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from json.encoder import encode_basestring_ascii
 from pathlib import Path
 from typing import Any
@@ -40,10 +40,10 @@ def record_game(game: Game, case: Given, limits: Limits, ending: Ending, decisio
 
 
 def record(header: dict[str, Any], limits: Limits, turns: Iterable[Turn], ending: Ending, decision: Decision) -> str:
-    lines = [json.dumps({"format": FORMAT, **header, "limits": asdict(limits)}, separators=_COMPACT)]
+    lines = [json.dumps({"format": FORMAT, **header, "limits": vars(limits)}, separators=_COMPACT)]
     # Latin-1 gives each byte a character, so any output is valid JSON and comes back exactly.
-    lines += [f'{{"{who}":{encode_basestring_ascii(data.decode("latin-1"))}}}' for who, data in turns]
-    lines.append(json.dumps({"ending": asdict(ending), **asdict(decision)}, separators=_COMPACT))
+    lines += [f'{{"{who}":{encode_basestring_ascii(data.decode("latin1"))}}}' for who, data in turns]
+    lines.append(json.dumps({"ending": vars(ending), **vars(decision)}, separators=_COMPACT))
     return "\n".join([*lines, f'{{"sha256":"{_checksum(lines)}"}}', ""])
 
 

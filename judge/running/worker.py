@@ -27,7 +27,7 @@ def main(parent: int) -> NoReturn:
         while True:
             job = messages.receive(jobs)
             cores.pin()
-            messages.send(results, _execute(job, results))
+            messages.send(results, messages.pack(_execute(job, results)))
     os._exit(0)
 
 
@@ -45,7 +45,7 @@ def _execute(job: Job[Any], results: int) -> tuple[str, object]:
 
 def _report_turn(results: int, turn: object) -> None:
     ALARM.patience = float("inf")  # The user's pager may hold this up.
-    messages.send(results, ("turn", turn))
+    messages.send(results, messages.pack(("turn", turn)))
 
 
 def _hide_nothing_from_programs() -> None:
