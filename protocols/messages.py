@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from protocols.violations import BadMessage, WrongAnswer, excerpt, quote
+from protocols.violations import BadMessage, MalformedAnswer, excerpt, quote
 
 COMPARE = "compare"
 ANSWER = "answer"
@@ -76,14 +76,14 @@ def parse_permutation(words: list[str], n: int) -> list[int]:
     if len(numbers) != n:
         counted = len(numbers) == n + 1 and numbers[0] == n
         hint = "Do not print N before the answer." if counted else None
-        raise WrongAnswer(f"the answer must list {n} numbers, and lists {len(numbers)}", hint)
+        raise MalformedAnswer(f"the answer must list {n} numbers, and lists {len(numbers)}", hint)
     seen = set()
     for word, number in zip(words, numbers):
         if not 1 <= number <= n:
             hint = "Indices start at 1, not 0." if 0 in numbers and n not in numbers else None
-            raise WrongAnswer(f"the answer holds {excerpt(word)}, which is outside 1..{n}", hint)
+            raise MalformedAnswer(f"the answer holds {excerpt(word)}, which is outside 1..{n}", hint)
         if number in seen:
-            raise WrongAnswer(f"the answer holds {number} twice")
+            raise MalformedAnswer(f"the answer holds {number} twice")
         seen.add(number)
     return [number - 1 for number in numbers]
 

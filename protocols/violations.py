@@ -20,6 +20,10 @@ class WrongAnswer(Violation):
     """A well-formed answer that is not right."""
 
 
+class MalformedAnswer(WrongAnswer):
+    """An answer that no instance could make right."""
+
+
 class TooManyQueries(Violation):
     """One query more than the budget."""
 

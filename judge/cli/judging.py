@@ -19,7 +19,7 @@ from judge.cli.console import INTERRUPTED, Command, echo, echo_json, exit_with, 
 @options.family
 @options.size
 @click.option("--cases", type=int, metavar="K", help="How many instances to generate.  [default: 1]")
-@click.option("--case", metavar="NAME", help="Run only the case of this name, such as random-10-0.")
+@options.case
 @options.seed
 @options.budget
 @options.limits

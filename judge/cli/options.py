@@ -33,6 +33,7 @@ batch = click.option("--batch", is_flag=True, help="Use the batch form: the whol
 inputs = click.option("--input", "inputs", type=PATH, multiple=True, metavar="FILE", help="An instance file.")
 family = click.option("--family", metavar="F", help="Generate from this family.  [default: random]")
 size = click.option("--n", type=int, metavar="N", help="Generate instances of this size.")
+case = click.option("--case", metavar="NAME", help="Take only the case of this name, such as random-10-0.")
 seed = click.option("--seed", type=int, default=0, metavar="S", help="The same seed gives the same cases.")
 budget = click.option("--budget", type=int, metavar="Q", help="Queries allowed, in place of the problem's.")
 jobs = click.option("--jobs", type=int, metavar="J", help="Cases to run at once.  [default: one a core]")

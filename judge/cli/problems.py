@@ -13,10 +13,6 @@ from protocols.violations import printable
 if TYPE_CHECKING:
     from judge.core.cases import Generated, Given
 
-one_instance = options.together(
-    options.problem, options.inputs, options.family, options.size, options.seed, options.budget
-)
-
 
 @click.command(cls=Command)
 @click.argument("problem", required=False)
@@ -50,8 +46,13 @@ def gen(problem: str, n: int, family: str | None, seed: int) -> None:
 
 
 @click.command(cls=Command)
-@one_instance
-@click.option("--case", metavar="NAME", help="Which case of a file that holds several, such as NAME-2.")
+@options.problem
+@options.inputs
+@options.family
+@options.size
+@options.seed
+@options.budget
+@options.case
 def interact(problem: str, **settings: Any) -> None:
     """Be the judge on standard input and output.
 
@@ -75,6 +76,33 @@ def interact(problem: str, **settings: Any) -> None:
     exit_with(decision.verdict)
 
 
+@click.command(cls=Command)
+@options.problem
+@options.inputs
+@options.family
+@click.option("--n", type=int, metavar="N", help="The size of the instance.  [default: 4]")
+@click.option("--seed", type=int, metavar="S", help="The same seed gives the same instance.  [default: a new one]")
+@options.budget
+@options.case
+def play(problem: str, seed: int | None, **settings: Any) -> None:
+    """Be the contestant yourself."""
+    import random
+    import sys
+    from contextlib import redirect_stdout
+
+    from judge.lab.play import Session
+    from judge.running.catalog import load_problem, problem_key
+    from judge.running.options import Options
+
+    key = problem_key(problem)
+    settings["seed"] = random.randrange(10**6) if seed is None else seed
+    if settings["n"] is None and not settings["inputs"]:
+        settings["n"] = min(4, load_problem(key).max_n)
+    session = Session(Options(**settings).rules(key), _one_case(key, settings), echo)
+    with redirect_stdout(sys.__stdout__):  # `input` edits lines only on the real standard output.
+        exit_with(session.play())
+
+
 def _one_case(key: str, settings: dict[str, Any]) -> "Generated | Given":
     from judge.running.catalog import load_problem
     from judge.running.options import Options
@@ -89,4 +117,4 @@ def _one_case(key: str, settings: dict[str, Any]) -> "Generated | Given":
     return cases[0]
 
 
-COMMANDS = [show, gen, interact]
+COMMANDS = [show, play, gen, interact]

@@ -48,6 +48,7 @@ class Problem(ABC, Generic[Hidden]):
     max_n = 1_000_000_000
     time_limit = 2.0
     batch_time_limit: float | None = None  # None: there is no batch form
+    batch_statement = ""
     several_per_file = False
     optional_families: Sequence[str] = ()  # kept out of the default suite and of stress
 

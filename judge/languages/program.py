@@ -9,7 +9,7 @@ from pathlib import Path
 
 from judge.core.errors import UsageError
 from judge.core.facts import Limits
-from judge.languages.table import BY_KEY, LANGUAGES, language_of
+from judge.languages.table import BY_KEY, ENDINGS, LANGUAGES, language_of
 from judge.languages.toolchains import find_toolchain, installation
 from judge.process.command import Command, Sandbox
 
@@ -71,6 +71,5 @@ def from_own_code(code: str, sandbox: Sandbox | None, *reads: str, site: bool = 
 
 def _why_not_runnable(name: str) -> str:
     if os.path.isfile(name):
-        endings = ", ".join(language.suffixes[0] for language in LANGUAGES)
-        return f"{name} is neither executable nor a source file ({endings})"
+        return f"{name} is neither executable nor a source file ({ENDINGS})"
     return f"there is no file or command '{name}'"

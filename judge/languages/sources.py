@@ -7,9 +7,10 @@ from pathlib import Path
 
 from judge.core.errors import UsageError
 from judge.core.text import decode
-from judge.languages.table import LANGUAGES, Language, language_of
+from judge.languages.table import ENDINGS, Language, language_of
 
 HEADERS = (".h", ".hpp", ".hh", ".hxx", ".inc")
+NO_SOURCE = f"there is no source file ({ENDINGS})"
 
 
 class UnclearProgram(UsageError):
@@ -44,8 +45,7 @@ def find_sources(path: Path) -> Sources:
         return Sources(language, path)
     languages = {file: found for file in sorted(path.rglob("*")) if file.is_file() and (found := language_of(file))}
     if not languages:
-        endings = ", ".join(language.suffixes[0] for language in LANGUAGES)
-        raise UnclearProgram(f"there is no source file ({endings})")
+        raise UnclearProgram(NO_SOURCE)
     used = {other for file, language in languages.items() for other in _references(file, language)}
     roots = [file for file in languages if file.resolve() not in used and file.name != "__init__.py"]
     starts = [file for file in roots if _can_start(file, languages[file])] or roots or list(languages)

@@ -128,6 +128,7 @@ LANGUAGES = (
         compiles_together=True,
     ),
 )
+ENDINGS = ", ".join(language.suffixes[0] for language in LANGUAGES)
 BY_KEY = {language.key: language for language in LANGUAGES}
 
 

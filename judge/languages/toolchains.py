@@ -41,6 +41,12 @@ def find_toolchain(language: Language, for_sandbox: bool) -> Toolchain:
     return Toolchain(tool, (*installation(tool), *filter(_is_private_to_tool, folders)))
 
 
+def version_of(language: Language) -> str:
+    words = [find_toolchain(language, True).tool, "version" if language.key == "go" else "--version"]
+    said = subprocess.run(words, capture_output=True, text=True, errors="replace", stdin=subprocess.DEVNULL)
+    return (said.stdout + said.stderr).strip().partition("\n")[0]
+
+
 def installation(executable: str) -> tuple[str, ...]:
     """The executable, and if it lies in PREFIX/bin, the parts of PREFIX that programs need."""
     path = Path(executable).resolve()

@@ -21,9 +21,9 @@ the chance of no explosion, the product of all 1 - p, is greatest. The best choi
 1.00001 times as safe as any other.
 
   compare i j v      is answered "<", "=" or ">": how p(i, j) compares with the decimal number v
-  answer k1 ... kN   ends the game; ki is the key for keyhole i
-
-Batch form: the input holds several cases, each N and then N rows of p, and ends with 0. For each
+  answer k1 ... kN   ends the game; ki is the key for keyhole i"""
+BATCH_STATEMENT = """\
+The input holds several cases, each N and then N rows of p, and ends with 0. For each
 case print the keys one to a line, with a blank line between cases."""
 
 CERTAIN = 100_000
@@ -33,6 +33,7 @@ class Keys(MatrixProblem):
     name = "keys"
     title = "give each keyhole a key so that an explosion is least likely"
     statement = STATEMENT
+    batch_statement = BATCH_STATEMENT
     batch_time_limit = 8.0
     several_per_file = True
 

@@ -20,15 +20,16 @@ confidence that ornament i stood in position j. Put the ornaments back so that t
 their confidences is greatest. Every best order is accepted.
 
   compare i j v      is answered "<", "=" or ">": how a(i, j) compares with the decimal number v
-  answer o1 ... oN   ends the game; oj is the ornament for position j
-
-Batch form: the input is N and then N rows of a. Print the ornament for each position on one line."""
+  answer o1 ... oN   ends the game; oj is the ornament for position j"""
+BATCH_STATEMENT = """\
+The input is N and then N rows of a. Print the ornament for each position on one line."""
 
 
 class Ornaments(MatrixProblem):
     name = "ornaments"
     title = "put each ornament in a position so that the product of confidences is greatest"
     statement = STATEMENT
+    batch_statement = BATCH_STATEMENT
     batch_time_limit = 0.5
     optional_families = ("precision",)
 

@@ -26,9 +26,9 @@ the other. The relation need not be transitive, so 1 < 2, 2 < 3 and 3 < 1 can al
 List all elements so that each is less than the next. Such a path always exists, and any is accepted.
 
   compare a b        is answered "<" if a < b, ">" if b < a, and "=" if a and b are the same element
-  answer p1 ... pN   ends the game
-
-Batch form: the input is N and then N rows of N numbers; row a has 1 in column b if a < b, and
+  answer p1 ... pN   ends the game"""
+BATCH_STATEMENT = """\
+The input is N and then N rows of N numbers; row a has 1 in column b if a < b, and
 otherwise 0. Print the path on one line."""
 
 _PACKED = "bits"
@@ -39,6 +39,7 @@ class Tournament(Problem[Relation]):
     name = "tournament"
     title = "order the elements of a hidden tournament so that each is less than the next"
     statement = STATEMENT
+    batch_statement = BATCH_STATEMENT
     sizes = (1, 2, 3, 5, 10, 100, 1000)
     max_n = 10_000
     time_limit = batch_time_limit = 2.0

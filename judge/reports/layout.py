@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from textwrap import indent
+from textwrap import fill, indent
 
 import click
 
@@ -41,6 +41,10 @@ def section(title: str, body: str | None) -> str:
 
 def paragraphs(*parts: str) -> str:
     return "\n\n".join(filter(None, parts))
+
+
+def sandbox_line(protections: Sequence[str]) -> str:
+    return fill("Sandbox: " + ("; ".join(protections) or "none"), 100, subsequent_indent="  ")
 
 
 def figure(value: float | None, style: str = "{:,}") -> str:

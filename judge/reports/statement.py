@@ -27,6 +27,7 @@ def render_problem(problem: AnyProblem) -> str:
     return paragraphs(
         section(problem.name, problem.statement),
         section("Protocol", PROTOCOL.format(word=problem.query_word)),
+        section("Batch form (--batch)", problem.batch_statement),
         section("Limits", limits),
         section("Sizes in the default suite", table(sizes)),
         section("Families", ", ".join(families)),

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from judge.core.results import CaseResult, Report
 from judge.core.verdicts import MEANINGS, Verdict
-from judge.reports.layout import coloured, counted, figure, paragraphs, section, table, tally
+from judge.reports.layout import coloured, counted, figure, paragraphs, sandbox_line, section, table, tally
 from protocols.violations import printable
 
 MAX_ROWS = 20
@@ -17,7 +17,7 @@ def render_run(report: Report, rerun: str | None) -> str:
     failure = report.first_failure
     if failure and failure.verdict is Verdict.CE:
         return paragraphs(explain(failure), f"{coloured(Verdict.CE)}: no case was run")
-    sandbox = "Sandbox: " + "; ".join(report.protections) if report.protections else ""
+    sandbox = sandbox_line(report.protections) if report.protections else ""
     details = paragraphs(explain(failure), section("Rerun this case", rerun)) if failure else ""
     return paragraphs(_table(report.cases), sandbox, details, _conclusion(report))
 

@@ -1,6 +1,7 @@
 """One case: a game, a program, and the verdict on them."""
 
 from dataclasses import dataclass, replace
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -76,6 +77,8 @@ class CaseJob(Job[Outcome]):
 
     def _flush_is_proved(self, game: Game, ending: Ending) -> bool:
         if self.rules.tty or ending.stopped is not Stop.DEADLOCK:
+            return False
+        if not find_spec("pexpect"):  # An exported autograder may have only the standard library.
             return False
         again = self._start(self.rules.budget)
         talk(self.program.command(self.rules.limits, tty=True), self.rules.limits, _Until(again, len(game.output)))

@@ -52,6 +52,11 @@ def loadable_problems(warn: Callable[[str], None]) -> dict[str, AnyProblem]:
     return problems
 
 
+def plugin_file(key: str) -> Path:
+    """The one file that defines a problem, for an export to carry along."""
+    return Path(sys.modules[type(load_problem(key)).__module__].__file__ or "")
+
+
 def is_package(key: str) -> bool:
     return os.path.isabs(key) and os.path.isdir(key)
 

@@ -83,9 +83,15 @@ def make_folder(path: Path) -> None:
         raise UsageError(f"cannot make the folder {path}: {error.strerror}") from None
 
 
+def make_empty_folder(path: Path) -> None:
+    make_folder(path)
+    if any(path.iterdir()):
+        raise UsageError(f"{path} is not empty, and is left as it is; name a new folder")
+
+
 def file_name(name: str) -> str:
     """`name` as one harmless part of a path."""
-    return re.sub(r"[^\w.-]+", "_", name).strip("._")[:80] or "unnamed"
+    return re.sub(r"[^\w.-]+", "_", name).strip("._").encode()[:160].decode(errors="ignore") or "unnamed"
 
 
 def distinct(names: Iterable[str]) -> list[str]:

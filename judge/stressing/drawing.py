@@ -5,6 +5,7 @@ because its settings are process-wide and the caller may itself be a Hypothesis 
 """
 
 import tempfile
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -39,5 +40,8 @@ class DrawJob(Job[list[Given]]):
         )
         with tempfile.TemporaryDirectory(prefix="judge-draw-") as home:
             set_hypothesis_home_dir(home)  # or it leaves a folder in the user's
-            hypothesis.seed(self.seed)(settings(hypothesis.given(problem.strategy())(collect)))()
+            draw_all: Callable[[], None] = hypothesis.seed(self.seed)(
+                settings(hypothesis.given(problem.strategy())(collect))
+            )
+            draw_all()
         return sorted(dict.fromkeys(drawn[: self.count]), key=lambda case: case.n)

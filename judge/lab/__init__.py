@@ -1,0 +1,1 @@
+"""A teaching lab: starters and play for students, grading for instructors."""
