@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, TextIO
 
 from protocols.messages import ANSWER, COMPARE, format_message
 
 
 class Client:
-    def __init__(self, query_word: str = COMPARE) -> None:
+    def __init__(self, query_word: str = COMPARE, output: TextIO | None = None) -> None:
         self._query_word = query_word
+        self._output = output or sys.stdout
         self.n, self.budget = map(int, self._receive().split())
 
     def ask(self, *operands: object) -> str:
@@ -22,8 +23,8 @@ class Client:
         self._send(ANSWER, operands)
 
     def _send(self, word: str, operands: Iterable[object]) -> None:
-        sys.stdout.write(format_message(word, operands))
-        sys.stdout.flush()  # Without this the line waits in a buffer, and both sides wait for ever.
+        self._output.write(format_message(word, operands))
+        self._output.flush()  # Without this the line waits in a buffer, and both sides wait for ever.
 
     def _receive(self) -> str:
         line = sys.stdin.readline()
@@ -33,6 +34,6 @@ class Client:
 
 
 def play(problem: Any) -> None:
-    """Play one game with a plug-in's own `solve` method."""
-    judge = Client(problem.query_word)
+    """Play one game with a plug-in's own `solve` method. Its prints belong on standard error."""
+    judge = Client(problem.query_word, sys.__stdout__)
     judge.answer(problem.solve(judge.n, judge.ask))

@@ -85,6 +85,12 @@ def test_the_users_environment_cannot_hide_a_missing_flush(monkeypatch):
     assert on_sorted_pair([sys.executable, PROGRAMS / "IDLE/no_flush.py"]).verdict == "IDLE"
 
 
+def test_a_signal_that_the_judge_ignores_still_ends_a_program():
+    ignore = lambda: signal.signal(signal.SIGINT, signal.SIG_IGN)  # noqa: E731
+    program = runnable(PROGRAMS / "RE/interrupts_itself.c")
+    assert cli_json("run", "tournament", "--n=2", program, preexec_fn=ignore)["verdict"] == "RE"
+
+
 @pytest.mark.parametrize("name", ["IDLE/no_flush.c", "IDLE/no_flush.py", "AC/reads_to_the_end.py"])
 def test_a_terminal_flushes_for_the_program(name):
     assert play(name, tty=True).verdict == "AC"

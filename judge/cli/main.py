@@ -2,7 +2,7 @@
 
 import click
 
-from judge.cli import judging, problems, teaching
+from judge.cli import judging, outside, problems, teaching
 
 
 class _InOrder(click.Group):
@@ -13,7 +13,7 @@ class _InOrder(click.Group):
 @click.group(
     "judge",
     cls=_InOrder,
-    commands=[*judging.COMMANDS, *problems.COMMANDS, *teaching.COMMANDS],
+    commands=[*judging.COMMANDS, *outside.COMMANDS, *problems.COMMANDS, *teaching.COMMANDS],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog="Exit status: 0 accepted, 1 the program failed, 2 wrong usage or a bad file, 3 the judge failed.",
 )

@@ -38,8 +38,9 @@ seed = click.option("--seed", type=int, default=0, metavar="S", help="The same s
 budget = click.option("--budget", type=int, metavar="Q", help="Queries allowed, in place of the problem's.")
 jobs = click.option("--jobs", type=int, metavar="J", help="Cases to run at once.  [default: one a core]")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object in place of the report.")
+time_limit = click.option("--time-limit", type=float, metavar="SECONDS", help="CPU time for one case.")
 limits = together(
-    click.option("--time-limit", type=float, metavar="SECONDS", help="CPU time for one case."),
+    time_limit,
     click.option("--memory-limit", type=int, metavar="MIB", help="Resident memory for one case."),
     jobs,
     click.option("--sandbox", is_flag=True, help="Confine the program, and its compiler too."),

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from judge.cli import options
-from judge.cli.console import JUDGE_FAILED, Command, echo, status_line
+from judge.cli.console import JUDGE_FAILED, Command, echo, status_line, warn
 from protocols.violations import printable
 
 no_sandbox = click.option("--no-sandbox", is_flag=True, help="Run submissions with all of your own rights.")
@@ -72,7 +72,8 @@ def export(source: str, folder: Path, kind: str, no_sandbox: bool) -> None:
         from judge.packages.export import export_package
         from judge.running.catalog import problem_key
 
-        export_package(problem_key(source), folder, legacy=kind == "icpc-legacy")
+        for warning in export_package(problem_key(source), folder, legacy=kind == "icpc-legacy"):
+            warn(warning)
         echo(printable(f"Wrote {folder}. Check it with:\n  {shlex.join(['judge', 'verify', str(folder)])}"))
 
 

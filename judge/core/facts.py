@@ -56,3 +56,6 @@ class Ending:
     @property
     def clean(self) -> bool:
         return self.status == 0 and self.stopped is None
+
+    def exceeds(self, limits: Limits) -> bool:
+        return self.cpu_seconds > limits.cpu_seconds or self.peak_mib > limits.memory_mib

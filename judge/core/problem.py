@@ -14,6 +14,10 @@ Hidden = TypeVar("Hidden")
 Exchange = tuple[list[str], str]  # a query's operands and its reply
 
 ADVERSARY = "adversary"
+PROTOCOL = """\
+The judge first sends one line: N and the query budget. The program then prints one query to a
+line, flushes, and reads the one-line reply. It ends with its answer and exits with status 0.
+'?' may stand for '{word}' and '!' for 'answer'. Standard error is free for debugging."""
 
 
 @dataclass(frozen=True)

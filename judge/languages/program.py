@@ -23,6 +23,9 @@ class Program:
     sandbox: Sandbox | None = None
     from_source: bool = False
 
+    def with_arguments(self, *arguments: str) -> "Program":
+        return replace(self, argv=(*self.argv, *arguments))
+
     def command(self, limits: Limits, tty: bool = False) -> Command:
         flags = BY_KEY[self.language].memory_flags if self.language and self.from_source else ()
         memory = limits.memory_mib

@@ -38,6 +38,10 @@ class Alarm:
         os.set_blocking(self.wakeup, False)
         os.set_blocking(write_end, False)
         signal.set_wakeup_fd(write_end, warn_on_full_buffer=False)
+        # Programs inherit ignored signals, and a judge that was started in the background has some.
+        for number in signal.valid_signals() - {signal.SIGPIPE, signal.SIGXFSZ}:
+            if signal.getsignal(number) == signal.SIG_IGN:
+                signal.signal(number, signal.SIG_DFL)
         signal.signal(signal.SIGCHLD, self._ring)
         signal.signal(signal.SIGALRM, self._tick)
         signal.signal(signal.SIGTERM, self._dismiss)

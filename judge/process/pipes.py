@@ -8,6 +8,7 @@ from typing import Self
 from judge.process.alarm import ALARM
 
 CHUNK = 65_536
+SMALL_READ = 448  # Python serves a buffer of this size from its own fast allocator.
 STDERR_KEPT = 4096  # from each end: compilers say what matters first, and crashes say it last
 
 
@@ -76,10 +77,14 @@ class Pipes:
             chunk = self.read(self.output, CHUNK) if self.output_open else b""
         except BlockingIOError:
             return b""
-        if not chunk and self.output_open:
+        if not chunk:
+            self.ignore_output()
+        return chunk
+
+    def ignore_output(self) -> None:
+        if self.output_open:
             self._close(self.output)
             self.output = -1
-        return chunk
 
     def drain_stderr(self) -> bool:
         try:

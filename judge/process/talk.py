@@ -7,10 +7,9 @@ from judge.core.facts import Ending, Limits, Stop
 from judge.process.alarm import ALARM
 from judge.process.child import Child
 from judge.process.command import Command
-from judge.process.pipes import Pipes, has_traffic, wait_for
+from judge.process.pipes import SMALL_READ, Pipes, has_traffic, wait_for
 from judge.process.watchdog import Watchdog
 
-_SMALL_READ = 448  # Python serves a buffer of this size from its own fast allocator.
 _BURST = 48  # So many bytes of replies mean that queries come in bulk, and larger reads serve those better.
 
 
@@ -76,7 +75,7 @@ def _rush(pipes: Pipes, party: Party) -> None:
     alarm.blocked_on = source
     try:
         while not alarm.rang:
-            reply = feed(read(source, _SMALL_READ))
+            reply = feed(read(source, SMALL_READ))
             sent = write(sink, reply)
             if not 0 < sent == len(reply) < _BURST:
                 reply = reply[sent:]

@@ -16,8 +16,9 @@ THREADED_GRACE_SECONDS = 0.4
 
 
 class Watchdog:
-    def __init__(self, child: Child) -> None:
+    def __init__(self, child: Child, sleep_seconds: float | None = None) -> None:
         self.child = child
+        self._allowance = sleep_seconds or child.limits.sleep_seconds
         self.activity = Activity.BUSY
         self._seen = Observation()
         self._threads = 0
@@ -36,21 +37,21 @@ class Watchdog:
         if reason := self._excess(tree):
             self.child.stop(reason)
             return
-        seen = observe(tree.threads, self.child.pipes.input_name, self.child.limits.sleep_seconds - self._slept)
+        seen = observe(tree.threads, self.child.pipes.input_name, self._allowance - self._slept)
         if seen.switches != self._seen.switches:
             self._stuck = 0
         if seen.runnable > 1:
             cores.release(thread for _, thread in tree.threads)
         self._seen, self.activity, self._threads = seen, seen.activity, len(tree.threads)
 
-    def charge(self) -> None:
+    def charge(self, may_deadlock: bool = True) -> None:
         """The judge had nothing to do for the program since the last look, so any wait was the program's own."""
         if self.activity is Activity.BUSY:
             return
         self._slept += self._elapsed
-        if self.activity is Activity.STUCK:
+        if self.activity is Activity.STUCK and may_deadlock:
             self._stuck += self._elapsed
-        allowance = self.child.limits.sleep_seconds
+        allowance = self._allowance
         if self.activity is Activity.UNKNOWN:  # It may as well be computing.
             allowance += self.child.limits.cpu_seconds + 2
         if self._stuck > (GRACE_SECONDS if self._threads == 1 else THREADED_GRACE_SECONDS):

@@ -2,13 +2,8 @@
 
 from judge.core.cases import family_names, suite_sizes
 from judge.core.facts import DEFAULT_MEMORY_MIB
-from judge.core.problem import AnyProblem
+from judge.core.problem import PROTOCOL, AnyProblem
 from judge.reports.layout import figure, paragraphs, section, table
-
-PROTOCOL = """\
-The judge first sends one line: N and the query budget. The program then prints one query to a
-line, flushes, and reads the one-line reply. It ends with its answer and exits with status 0.
-'?' may stand for '{word}' and '!' for 'answer'. Standard error is free for debugging."""
 
 
 def render_catalog(problems: dict[str, AnyProblem]) -> str:

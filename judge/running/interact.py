@@ -1,5 +1,7 @@
 """The judge as a process that someone else joins to a contestant. It sees lines only, so it sets no limits."""
 
+from __future__ import annotations
+
 import os
 import select
 import time
@@ -12,9 +14,9 @@ from judge.core.verdicts import Decision, judge_output
 LINGER_SECONDS = 2.0
 
 
-def serve(game: Dialogue, source: int, sink: int) -> Decision:
+def serve(game: Dialogue, source: int, sink: int, greet: bool = True) -> Decision:
     """Play `game` over two descriptors. `sink` is closed once the judge has said everything."""
-    unsent, deadline = bytearray(game.opening), None
+    unsent, deadline = bytearray(game.opening if greet else b""), None
     while not game.fault:
         if game.finished and not unsent and deadline is None:
             os.close(sink)
@@ -28,7 +30,7 @@ def serve(game: Dialogue, source: int, sink: int) -> Decision:
         else:
             break
     heard = game.finish(clean_exit=True)
-    while unsent and select.select([], [sink], [], LINGER_SECONDS)[1]:
+    while unsent and select.select([], [sink], [], 0 if game.fault else LINGER_SECONDS)[1]:
         _send_some(sink, unsent)
     return judge_output(heard)
 

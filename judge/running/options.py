@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Protocol, TypeVar
 
 from judge.core.errors import UsageError
 from judge.core.facts import DEFAULT_MEMORY_MIB, Limits, Rules
@@ -20,6 +21,14 @@ _RANGES = {  # of the options that are whole numbers
     "seed": (-math.inf, math.inf),
 }
 MAX_SECONDS = 86_400
+
+
+class _HasName(Protocol):
+    @property
+    def name(self) -> str: ...
+
+
+Named = TypeVar("Named", bound=_HasName)
 
 
 @dataclass(frozen=True)
@@ -61,6 +70,12 @@ class Options:
         if self.batch and self.budget is not None:
             raise UsageError("the batch form counts no queries, so it takes no budget")
         return Rules(key, self.limits(seconds), self.batch, self.budget, self.tty)
+
+    def only_the_case(self, tests: Sequence[Named]) -> Sequence[Named]:
+        chosen = [test for test in tests if self.case in (None, test.name)]
+        if not chosen:
+            raise UsageError(f"there is no case '{self.case}'; the first is {tests[0].name}")
+        return chosen
 
     def transcript_paths(self, names: Sequence[str]) -> Sequence[Path | None]:
         if self.transcripts is None:

@@ -78,7 +78,8 @@ def reference(problem: str, batch: bool, sandbox: Sandbox | None) -> Program:
         return from_own_code(f"from contestant.cli import main; main({arguments!r})", sandbox)
     if batch or not has_reference(problem):
         raise UsageError("a plug-in's reference contestant is its solve() method, which plays the interactive form")
-    code = f"import contestant.client as c, judge.running.catalog as j; c.play(j.load_problem({problem!r}))"
+    code = "import contestant.client as c, judge.running.catalog as j; sys.stdout = sys.stderr; "
+    code += f"c.play(j.load_problem({problem!r}))"
     return from_own_code(code, sandbox, problem, site=True)
 
 

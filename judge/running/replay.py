@@ -4,12 +4,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from judge.core.cases import Given, start_game
+from judge.core.conventions import Account, decide_against
 from judge.core.errors import UsageError
 from judge.core.facts import Rules
 from judge.core.results import CONTESTANT, JUDGE, CaseResult, Report, last_lines
 from judge.core.verdicts import Decision, decide
 from judge.running import transcripts
-from judge.running.case import CaseJob, summarise
+from judge.running.case import CaseJob, measured, summarise
 from judge.running.catalog import BUILT_IN, load_problem
 from judge.running.pool import Pool
 from judge.running.prepare import ProgramChoice, prepare_for
@@ -23,8 +24,11 @@ def replay_transcript(path: Path, key: str | None, choice: ProgramChoice | None)
     """`key` is the problem as the user names it. A transcript's own word is taken only for a built-in one."""
     transcript = transcripts.load(path)
     try:
-        rules, case = _setting(transcript, key)
-        result = _check_again(transcript, rules, case)
+        if "interactor" in transcript.header:
+            result = _decide_again(transcript, choice)
+        else:
+            rules, case = _setting(transcript, key)
+            result = _check_again(transcript, rules, case)
     except (LookupError, TypeError, ValueError) as error:
         cause = error if isinstance(error, UsageError) else f"the transcript does not fit its problem ({error!r})"
         raise UsageError(f"{path}: {cause}") from None
@@ -60,6 +64,15 @@ def _check_again(transcript: Transcript, rules: Rules, case: Given) -> CaseResul
     if said[0] != said[1]:
         raise UsageError("the judge's lines in it are not the replies that its instance gives")
     return summarise(case.name, game, transcript.ending, decision)
+
+
+def _decide_again(transcript: Transcript, choice: ProgramChoice | None) -> CaseResult:
+    if choice is not None:
+        raise UsageError("it is a game against an outside interactor; run a program on that with 'judge connect'")
+    facts = transcript.header["interactor"]
+    endings = {role: transcripts.parse_ending(facts[role]) for role in ("ending", "checker") if facts[role]}
+    decision = decide_against(Account(**facts | endings), transcript.ending, transcript.limits)
+    return measured(printable(transcript.header["case"]), None, transcript.ending, decision)
 
 
 def _run_on(rules: Rules, case: Given, choice: ProgramChoice) -> CaseResult:

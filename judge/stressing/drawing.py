@@ -5,7 +5,6 @@ because its settings are process-wide and the caller may itself be a Hypothesis 
 """
 
 import tempfile
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -38,10 +37,8 @@ class DrawJob(Job[list[Given]]):
             phases=[hypothesis.Phase.generate],
             suppress_health_check=list(hypothesis.HealthCheck),
         )
+        for_each_draw: Any = hypothesis.given(problem.strategy())
         with tempfile.TemporaryDirectory(prefix="judge-draw-") as home:
             set_hypothesis_home_dir(home)  # or it leaves a folder in the user's
-            draw_all: Callable[[], None] = hypothesis.seed(self.seed)(
-                settings(hypothesis.given(problem.strategy())(collect))
-            )
-            draw_all()
+            hypothesis.seed(self.seed)(settings(for_each_draw(collect)))()
         return sorted(dict.fromkeys(drawn[: self.count]), key=lambda case: case.n)

@@ -1,0 +1,87 @@
+"""The commands for problems that come with a judge of their own."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from judge.cli import options
+from judge.cli.console import FAILED, JUDGE_FAILED, MISUSED, Command, echo, echo_json, status_line
+
+
+@click.command(cls=Command, epilog=options.PROGRAM_HELP)
+@options.program
+@click.option("--style", required=True, type=click.Choice(["testlib", "icpc", "codejam"]), help="Its convention.")
+@click.option("--interactor", required=True, metavar="X", help="A source file, an executable or a quoted command.")
+@click.option("--checker", metavar="Y", help="testlib's checker, which runs after a clean game.")
+@options.inputs
+@options.case
+@click.option(
+    "--interactor-time-limit", "seconds", type=float, metavar="SECONDS", help="For computing, and for sleeping."
+)
+@options.limits
+@options.reporting
+def connect(
+    words: tuple[str, ...],
+    style: str,
+    interactor: str,
+    checker: str | None,
+    seconds: float | None,
+    verbose: bool,
+    junit: Path | None,
+    as_json: bool,
+    **settings: Any,
+) -> None:
+    """Judge a program against an outside interactor.
+
+    Each --input is one game. Its answer file, if it has one, lies beside it as NAME.ans or NAME.a.
+    """
+    from dataclasses import replace
+    from functools import partial
+
+    from judge.cli.reporting import conclude, rerun_command, watch
+    from judge.connecting.session import Outside, run_connected
+    from judge.running.options import Options
+
+    if not words:
+        raise click.UsageError("Missing PROGRAM.")
+    chosen = Options(**settings)
+    report = watch(
+        partial(run_connected, Outside(style, interactor, checker, seconds), words, chosen), verbose, as_json
+    )
+    flags = {"--style": style, "--interactor": interactor, "--checker": checker, "--interactor-time-limit": seconds}
+    start = ["connect", *(word for flag, value in flags.items() if value for word in (flag, str(value)))]
+    if report.first_failure and len(report.cases) > 1:
+        chosen = replace(chosen, case=report.first_failure.name)
+    conclude(report, style, rerun_command(start, chosen, words), junit, as_json)
+
+
+@click.command(cls=Command)
+@click.argument("package", type=options.PATH)
+@options.time_limit
+@options.jobs
+@options.as_json
+def verify(package: Path, as_json: bool, **settings: Any) -> None:
+    """Check an ICPC package's labelled submissions."""
+    from judge.core.errors import JudgeError
+    from judge.packages.judging import Verification, verify_package
+    from judge.reports.verification import render_verification
+    from judge.running.options import Options
+
+    try:
+        with status_line() as status:
+            verification = verify_package(package, Options(**settings), status.show)
+    except JudgeError as error:
+        if as_json:
+            echo_json(Verification(None, ()).to_json() | {"as_expected": False, "message": str(error)})
+        raise
+    if as_json:
+        echo_json(verification.to_json())
+    else:
+        echo(render_verification(verification))
+    statuses = [FAILED if item.report else MISUSED for item in verification.submissions if item.surprise]
+    sys.exit(JUDGE_FAILED if verification.has_judge_error else min(statuses, default=0))
+
+
+COMMANDS = [connect, verify]
