@@ -7,12 +7,14 @@ import tempfile
 
 import click
 
-from benchmarks import diagnosis, load, scale, speed
+from benchmarks import classroom, diagnosis, load, scale, speed
 from judge.reports.layout import section, table
 
 BENCHMARKS = {
     "floor": speed.against_floor,
     "pairs": speed.pairs,
+    "connect": speed.connect,
+    "class": classroom.grading,
     "stress": diagnosis.stress,
     "deadlocks": diagnosis.deadlocks,
     "scale": scale.growth,

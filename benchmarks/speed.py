@@ -1,8 +1,10 @@
 """The whole `judge` command against the least that a judge can cost."""
 
+import os
 import sys
 from collections.abc import Iterator
 from functools import partial
+from pathlib import Path
 
 from benchmarks.tools import JUDGE, ROOT, Row, Work, alternate, command, compiled, insertion, joined, ratio
 
@@ -45,6 +47,24 @@ def pairs() -> Iterator[Row]:
     for name, (first, second, rounds) in comparisons.items():
         times = alternate(first, second, rounds=rounds)
         yield {"work": name, "times": " / ".join(f"{t:.2f} s" for t in times), "ratio": ratio(times[0] / times[1])}
+
+
+def connect() -> Iterator[Row]:
+    Path("1000.in").write_text("1000")
+    interactor, games, one_core = (
+        compiled("benchmarks/interactor.c"),
+        20,
+        ["taskset", "-c", min(os.sched_getaffinity(0))],
+    )
+
+    def directly(*prefix: object) -> Work:
+        return lambda: [joined([*prefix, interactor, "1000.in"], [*prefix, insertion()]) for _ in range(games)]
+
+    options = ["--style=testlib", "--interactor", interactor, "--jobs=1", "--transcripts=transcripts"]
+    relayed = command(JUDGE, "connect", *options, *["--input=1000.in"] * games, insertion())
+    ours, usual, pinned = alternate(relayed, directly(), directly(*one_core), rounds=3)
+    ratios = {"against a direct join": ratio(ours / usual), "against one pinned to a core": ratio(ours / pinned)}
+    yield {"work": f"N = 1000, {games} games", "judge connect": f"{ours:.2f} s", **ratios}
 
 
 def _run(problem: str, n: int, cases: int, *rest: str) -> Work:

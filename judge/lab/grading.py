@@ -1,5 +1,6 @@
 """Judges every submission on every case of a lab, leaving out what the journal already holds."""
 
+import errno
 import hashlib
 import os
 import shutil
@@ -42,8 +43,10 @@ class _Build(Job[Program | Decision]):
             for name, data in self.files.items():
                 (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
                 (self.folder / name).write_bytes(data)
-        except (FileExistsError, IsADirectoryError, NotADirectoryError):
-            return Decision(Verdict.CE, "a file and a folder in it have the same name")
+        except OSError as error:
+            if error.errno not in (errno.EEXIST, errno.EISDIR, errno.ENOTDIR, errno.ENAMETOOLONG):
+                raise
+            return Decision(Verdict.CE, "a name in it is too long, or is both a file's and a folder's")
         try:
             return build(find_sources(self.folder), self.sandbox, cache=self.folder.parent)
         except CompileError as error:

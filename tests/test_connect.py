@@ -1,0 +1,133 @@
+"""`judge connect`, against small interactors in each convention."""
+
+import pytest
+from support import PROGRAMS, cli, cli_json, refusal, runnable, write
+
+# It says "2 10000", replies "<" to any query, and accepts "answer 1 2".
+INTERACTOR = """
+import sys, time
+def end(status, message=""):
+    if STYLE == "icpc":
+        open(sys.argv[3] + "judgemessage.txt", "w").write(message)
+        sys.exit(43 if status else 42)
+    if status and STYLE == "codejam":
+        print(-1, flush=True)
+        sys.stdin.read()
+    print(message, file=sys.stderr)
+    sys.exit(status)
+print("2 10000", flush=True)
+for line in sys.stdin:
+    THINK
+    if line.strip() == "compare 1 2":
+        print("<", flush=True)
+    elif line.endswith("\\n"):
+        end(0) if line.strip() == "answer 1 2" else end(1, "that is no path")
+end(1, "unexpected end of output")
+"""
+STYLES = ["testlib", "icpc", "codejam"]
+ASKS = PROGRAMS / "IDLE/no_flush.py"
+POLITE = "input(); input('compare 1 2\\n'); print('answer 1 2')"
+
+
+def connect(style, program, *options, think="pass", old="THINK", new="THINK", env=None):
+    source = INTERACTOR.replace(old, new).replace("STYLE", repr(style)).replace("THINK", think)
+    words = ["--style", style, "--interactor", write("interactor.py", source), "--transcripts=t", *options]
+    program = write("program.py", program) if isinstance(program, str) else runnable(program)
+    [case] = cli_json("connect", *words, program, env=env)["cases"]
+    assert cli_json("replay", case["transcript"])["cases"] == [case]
+    return case
+
+
+@pytest.mark.parametrize("style", STYLES)
+@pytest.mark.parametrize(
+    ("name", "verdict"),
+    [
+        ("AC/reads_to_the_end.py", "AC"),
+        ("WA/wrong_answer_then_exit_1.c", "WA"),
+        ("WA/reads_nothing.c", "WA"),
+        ("PE/illegal_query_then_spin.py", "WA"),
+        ("PE/illegal_query_then_crash.py", "WA"),
+        ("RE/query_then_abort.c", "RE"),
+        ("RE/answer_then_exit_3.py", "RE"),
+        ("IDLE/no_flush.py", "IDLE"),
+        ("TLE/spins.c", "TLE"),
+    ],
+)
+def test_each_convention_blames_the_right_side(style, name, verdict):
+    case = connect(style, PROGRAMS / name, "--time-limit=0.3")
+    assert case["verdict"] == verdict, case
+
+
+@pytest.mark.parametrize(
+    ("name", "verdict"),
+    [
+        ("AC/floods_stderr.py", "AC"),
+        ("AC/asks_everything_before_reading.py", "AC"),
+        ("AC/sleeps_in_one_thread_reads_in_another.py", "AC"),
+        ("AC/leaves_a_detached_child.py", "AC"),
+        ("RE/crash_within_a_line.py", "RE"),
+        ("MLE/touches_without_end.c", "MLE"),
+        ("OLE/endless_line.py", "OLE"),
+    ],
+)
+def test_the_same_limits_apply(name, verdict):
+    assert connect("testlib", PROGRAMS / name, "--time-limit=10")["verdict"] == verdict
+
+
+@pytest.mark.parametrize(("code", "verdict"), [(POLITE, "AC"), ("exit(1)", "RE"), ("print('x'); exit(1)", "WA")])
+def test_it_works_without_linux_features(code, verdict):
+    assert connect("icpc", code, env={"JUDGE_PORTABLE": "1"})["verdict"] == verdict
+
+
+def test_a_slow_rejection_still_beats_an_early_crash():
+    case = connect("icpc", PROGRAMS / "WA/wrong_answer_then_exit_1.c", think="time.sleep(0.5)")
+    assert (case["verdict"], case["message"]) == ("WA", "that is no path")
+
+
+@pytest.mark.parametrize("think", ["time.sleep(0.9)", "while time.process_time() < 0.6: pass"])
+def test_the_interactors_time_is_not_charged(think):
+    assert connect("testlib", POLITE, "--time-limit=0.2", think=think)["verdict"] == "AC"
+
+
+@pytest.mark.parametrize(
+    ("style", "think", "cause"),
+    [
+        ("testlib", "1 / 0", "ZeroDivisionError"),
+        ("codejam", "__import__('os').abort()", "SIGABRT"),
+        ("testlib", "sys.exit(3)", "status 3"),
+        ("testlib", "sys.exit(7)", "scoring is not supported"),
+        ("icpc", "sys.exit(0)", "only 42 and 43"),
+        ("icpc", "time.sleep(60)", "hung"),
+        ("icpc", "while time.process_time() < 60: pass", "time limit"),
+    ],
+)
+def test_the_interactors_failure_is_a_judge_error(style, think, cause):
+    case = connect(style, POLITE, "--interactor-time-limit=0.5", think=think)
+    assert case["verdict"] == "JE"
+    assert cause in case["message"]
+
+
+def test_a_missing_flush_is_pinned_on_the_side_that_forgot_it():
+    assert "is proved" in connect("testlib", ASKS)["hint"]
+    case = connect("testlib", POLITE, old='print("<", flush=True)', new='print("<")')
+    assert (case["verdict"], "interactor does not flush" in case["message"]) == ("JE", True)
+
+
+@pytest.mark.parametrize(("status", "verdict"), [(0, "AC"), (1, "WA"), (2, "PE"), (3, "JE")])
+def test_the_checker_gets_its_three_files_and_the_last_word(status, verdict):
+    texts = "[open(name).read() for name in sys.argv[1:]]"
+    checker = write("checker.py", f"import sys; sys.exit({status} if {texts} == ['in', 'out', 'ans'] else 9)")
+    write("1.ans", "ans")
+    options = ["--checker", checker, "--input", write("1.in", "in")]
+    assert connect("testlib", POLITE, *options, think="open(sys.argv[2], 'w').write('out')")["verdict"] == verdict
+
+
+def test_an_interactor_may_be_a_quoted_command_and_its_dialogue_is_shown():
+    write("my tool.sh", 'echo "set $1"; read line; echo "got $line" >&2; exit 1')
+    shown = cli("connect", "--style=codejam", "--interactor", "sh 'my tool.sh' 2", "--", "cat", status=1).stdout
+    assert all(part in shown for part in ("got set 2", "judge       set 2", "contestant  set 2"))
+
+
+def test_an_interactor_that_cannot_run_is_named():
+    assert "absent.cpp" in refusal("connect", "--style=icpc", "--interactor=absent.cpp", ASKS)
+    assert cli_json("connect", "--style=icpc", "--interactor", write("i.py", "def"), ASKS, status=3)["verdict"] == "JE"

@@ -1,0 +1,149 @@
+"""ICPC packages: reading, verifying and exporting them."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from support import EXAMPLES, PROBLEMS, RIGHT, cli, cli_json, need, refusal, write
+
+import judge
+
+VALIDATOR = """
+import sys
+secret = open(sys.argv[1]).read().strip()
+print(secret, *sys.argv[4:], flush=True)
+right = sys.stdin.readline().split() == [secret, "flag"]
+open(sys.argv[3] + "teammessage.txt", "w").write("no echo")
+sys.exit(42 if right else 43)
+"""
+SUBMISSIONS = {
+    "accepted/echo.py": "print(input())",
+    "accepted/folder/main.py": "print(input())",
+    "wrong_answer/second.py": "print(input().replace('2', '3'))",
+    "run_time_error/memory.py": "b'x' * (200 << 20); print(input())",
+    "time_limit_exceeded/deadlock.py": "input(); input()",
+}
+NEW = "problem_format_version: 2025-09\ntype: [pass-fail, interactive]\nlimits: {memory: 100, time_limit: 1.5}"
+LEGACY = "validation: custom interactive\nvalidator_flags: flag\nlimits: {memory: 100}"
+
+
+def package(settings=NEW):
+    write("echo/problem.yaml", settings)
+    write(f"echo/{'output_validators/echo' if settings == LEGACY else 'output_validator'}/check.py", VALIDATOR)
+    if settings != LEGACY:
+        write("echo/data/secret/test_group.yaml", "output_validator_args: [flag]")
+    for name in ("secret/1", "secret/more/2"):
+        write(f"echo/data/{name}.in", name[-1])
+        write(f"echo/data/{name}.ans", "")
+    for name, code in SUBMISSIONS.items():
+        write(f"echo/submissions/{name}", code)
+    return "./echo"
+
+
+@pytest.mark.parametrize("settings", [NEW, LEGACY], ids=["2025-09", "legacy"])
+def test_verify_maps_our_verdicts_onto_the_packages(settings):
+    report = cli_json("verify", package(settings), status=0)
+    found = {item["name"].split("/")[1]: (item["actual"], item["verdict"]) for item in report["submissions"]}
+    expected = {"echo.py": ("AC", "AC"), "folder": ("AC", "AC"), "second.py": ("WA", "WA")}
+    assert found == expected | {"memory.py": ("RTE", "MLE"), "deadlock.py": ("TLE", "IDLE")}
+    assert report["time_limit"] == (1 if settings == LEGACY else 1.5)
+
+
+def test_run_judges_a_program_on_a_package():
+    report = judge.run(package(), "echo/submissions/wrong_answer/second.py")
+    assert [(c.name, c.verdict, c.message) for c in report.cases] == [
+        ("secret/1", "AC", None),
+        ("secret/more/2", "WA", "no echo"),
+    ]
+    shown = cli("run", "./echo", "echo/submissions/wrong_answer/second.py", status=1).stdout
+    assert "judge run ./echo --case secret/more/2 " in shown
+    assert len(cli_json("run", "./echo", "--case=secret/1", "--reference", status=0)["cases"]) == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "status", "shown"),
+    [
+        ("submissions/accepted/wrong.py", "print(0)", 1, "secret/1 got WA: no echo"),
+        ("submissions/wrong_answer/right.py", "print(input())", 1, "no test got WA"),
+        ("submissions/rejected/broken.py", "def", 1, "got CE"),
+        ("submissions/submissions.yaml", "'*/{second,x}.py': {secret/more: {permitted: [AC]}}", 1, "more/2 got WA"),
+        ("submissions/accepted/other.kt", "", 2, "not run"),
+        ("output_validator/check.py", "exit(0)", 3, "only 42 and 43"),
+    ],
+)
+def test_verify_shows_what_is_not_as_expected(name, text, status, shown):
+    package()
+    write(f"echo/{name}", text)
+    assert shown in cli("verify", "echo", status=status).stdout
+
+
+def test_a_validator_may_bring_a_build_script():
+    package()
+    write("echo/output_validator/build", f"#!/bin/sh\n(echo '#!{sys.executable}'; cat check.py) > run")
+    assert judge.run("./echo", judge.REFERENCE).verdict == "AC"
+    assert not Path("echo/output_validator/run").exists()
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        (NEW.replace("pass-fail", "multi-pass"), "multi-pass problems are not supported"),
+        (NEW.replace("pass-fail", "scoring"), "scoring problems are not supported"),
+        ("validation: custom interactive score", "scoring problems are not supported"),
+        ("name: Plain", "not interactive"),
+        (NEW.replace("2025-09", "2031-01"), "'2031-01' is not supported"),
+        (NEW.replace("1.5", "soon"), "time_limit must be a positive number"),
+        ("type: [", "line 1: this is not valid YAML"),
+    ],
+)
+def test_what_is_not_supported_is_refused_by_name(settings, cause):
+    assert cause in refusal("verify", package(settings))
+
+
+@pytest.mark.parametrize("kind", ["icpc-legacy", "icpc-2025-09"])
+def test_an_export_verifies_and_stands_alone(kind):
+    problem = EXAMPLES / "peak.py"
+    cli("export", problem, "--format", kind, "made", status=0)
+    assert "not empty" in refusal("export", problem, "--format", kind, "made")
+    bare = write("bin/python3", f'#!/bin/sh\nexec {sys.executable} -I -S "$@"')  # cannot import this distribution
+    bare.chmod(0o755)
+    assert "4 of 4" in cli("verify", "made", "--time-limit=5", status=0).stdout
+    sample = Path("made/data/sample/1.in").read_bytes()
+    for text, status in [(sample, 42), (sample + b" ", 43), (b"", 43), (b"adversary 0 0\n", 43)]:
+        assert subprocess.run([bare, "made/input_validators/validator.py"], input=text).returncode == status
+
+
+def test_an_exported_adversary_is_the_real_one():
+    cli("export", "tournament", "--format=icpc-2025-09", "made", status=0)
+    [test] = Path("made/data/secret").glob("*adversary-1000*.in")
+    interactor = f"{sys.executable} -I -S made/output_validator/validator.py"
+    [case] = cli_json("connect", "--style=icpc", "--interactor", interactor, "--input", test, "--transcripts=t", RIGHT)[
+        "cases"
+    ]
+    assert (case["verdict"], Path(case["transcript"]).read_text().count("compare ")) == ("AC", 8977)
+
+
+@pytest.mark.contest_tools
+@pytest.mark.parametrize(
+    ("kind", "commands"),
+    [
+        ("icpc-legacy", ["verifyproblem . -p config data validators submissions"]),
+        ("icpc-2025-09", ["bt run -B", "bt validate -B"]),
+    ],
+    ids=["problemtools", "bapctools"],
+)
+@pytest.mark.parametrize("problem", [*PROBLEMS, EXAMPLES / "peak.py"], ids=lambda problem: Path(problem).stem)
+def test_contest_tools_accept_an_export(problem, kind, commands):
+    need("pypy3")
+    folder = Path(Path(problem).stem)
+    cli("export", problem, "--format", kind, folder, status=0)
+    # On one core: waking a process on another is so slow in some virtual machines that games time out.
+    cores = sorted(os.sched_getaffinity(0))
+    core = cores[int(os.environ.get("PYTEST_XDIST_WORKER", "gw0")[2:]) % len(cores)]
+    for command in commands:
+        tool, *arguments = command.split()
+        words = ["taskset", "-c", str(core), need(tool), *arguments, *["-j", "1"] * (tool == "bt")]
+        done = subprocess.run(words, cwd=folder, capture_output=True, text=True, stdin=subprocess.DEVNULL)
+        assert done.returncode == 0, done.stdout + done.stderr
