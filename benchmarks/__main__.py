@@ -7,7 +7,7 @@ import tempfile
 
 import click
 
-from benchmarks import classroom, diagnosis, load, scale, speed
+from benchmarks import classroom, diagnosis, load, queries, scale, speed
 from judge.reports.layout import section, table
 
 BENCHMARKS = {
@@ -17,6 +17,7 @@ BENCHMARKS = {
     "class": classroom.grading,
     "stress": diagnosis.stress,
     "deadlocks": diagnosis.deadlocks,
+    "queries": queries.counts,
     "scale": scale.growth,
     "load": load.verdicts,
 }
