@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+_IN_ORDINARY_TEXT = "\n\xa0\u202f\u3000\u200c\u200d"  # Names in many languages need these spaces and joiners.
+
 
 class Violation(Exception):
     """The contestant's fault. `message` states the fact and `hint` the likely cause."""
@@ -32,13 +34,13 @@ class TooMuchOutput(Violation):
     """A line, or all output together, is past its cap."""
 
 
-def printable(text: str | bytes) -> str:
-    """Escape all but line feeds and visible characters, so that text stays text in a terminal or file."""
+def printable(text: str | bytes, kept: str = _IN_ORDINARY_TEXT) -> str:
+    """Escape all but `kept` and visible characters, so that text stays text in a terminal or file."""
     if isinstance(text, bytes):
         text = text.decode("utf-8", "surrogateescape")
     if text.isprintable():
         return text
-    return "".join(c if c.isprintable() or c == "\n" else _escape(c) for c in text)
+    return "".join(c if c.isprintable() or c in kept else _escape(c) for c in text)
 
 
 def _escape(character: str) -> str:
@@ -48,8 +50,8 @@ def _escape(character: str) -> str:
 
 
 def excerpt(text: str | bytes, limit: int = 60) -> str:
-    """The start of `text`, printable and on one line."""
-    return printable(text[:limit]).replace("\n", "\\n") + ("..." if len(text) > limit else "")
+    """The start of `text`, on one line, with every invisible character shown."""
+    return printable(text[:limit], kept="") + ("..." if len(text) > limit else "")
 
 
 def quote(text: str | bytes) -> str:

@@ -93,6 +93,7 @@ def test_every_student_gets_a_row_and_a_reason():
         "Zoë Núñez/lab 1/src/main.py": right,
         "Zoë Núñez/__MACOSX/._main.py": "litter",
         "single file.py": right,
+        "山田\u3000太郎.py": right,
         "single file.pdf": "a report",
         "two/a.py": right,
         "two/b.py": "print(1)",
@@ -109,10 +110,15 @@ def test_every_student_gets_a_row_and_a_reason():
     Path("class/damaged.zip").write_text("no zip")
     Path("class/link.py").symlink_to("single file.py")
     rows, _ = grade()
-    assert {student for student, row in rows.items() if row["score"] == "10"} == {"Zoë Núñez", "single file", "zipped"}
+    assert {student for student, row in rows.items() if row["score"] == "10"} == {
+        "Zoë Núñez",
+        "single file",
+        "zipped",
+        "山田\u3000太郎",
+    }
     reasons = {"two": "ambiguous", "essay": "no source file", "blank": "empty", "broken": "does not compile"}
     reasons |= {"empty": "empty", "damaged": "damaged zip", "link": "is a link", "'=1+1": ""}
-    assert len(rows) == len(reasons) + 3
+    assert len(rows) == len(reasons) + 4
     for student, reason in reasons.items():
         assert (rows[student]["score"], reason in rows[student]["note"]) == ("0", True), student
 

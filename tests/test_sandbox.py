@@ -41,6 +41,8 @@ ATTEMPTS = {
     "signal the judge": "os.kill(os.getppid(), signal.SIGWINCH)",
     "store a large file": "open('large', 'wb').write(bytes(70 << 20))",
     "store many files": "[open(f'part{k}', 'wb').write(bytes(8 << 20)) for k in range(10)]; time.sleep(1)",
+    "store removed files": "fs = [tempfile.TemporaryFile() for _ in range(10)]; [f.write(bytes(8 << 20)) for f in fs]; "
+    "time.sleep(1)",
     "start many threads": "[threading.Thread(target=time.sleep, args=[1]).start() for _ in range(300)]",
 }
 
@@ -83,7 +85,7 @@ def test_the_sandbox_stops_a_program(home, attempt):
     ):
         udp.bind(("127.0.0.1", 0))
         names = f"HERE, PORT, UDP_PORT = {str(home.folder)!r}, {tcp.getsockname()[1]}, {udp.getsockname()[1]}"
-        code = f"import os, signal, socket, threading, time\n{names}\n{ATTEMPTS[attempt]}\nprint('answer 1')"
+        code = f"import os, signal, socket, tempfile, threading, time\n{names}\n{ATTEMPTS[attempt]}\nprint('answer 1')"
         program = write(home.folder / "tries.py", code)
         assert home.judge(program, sandbox=True)["verdict"] == "RE"
         assert secret.read_text() == "the seed"

@@ -70,11 +70,12 @@ class _Words:
 
 def read_grids(text: str, max_n: int, several: bool = False) -> Iterator[tuple[int, Iterator[Row]]]:
     """Yield each matrix's size and rows. Use up the rows before asking for the next matrix."""
+    text = re.sub(r"\Asep=.", "", text)  # Excel's note of its separator
     words = _Words(_json_as_lines(text) if text.lstrip().startswith("[") else text)
     first = words.peek()
     if first is None:
         raise BadInput("the file holds no matrix", 1)
-    n = _size_without_header(words, first, max_n)
+    n = _size_without_header(words, first, max_n, several)
     if n is not None:
         yield n, _rows(words, n)
         return
@@ -92,7 +93,7 @@ def read_grids(text: str, max_n: int, several: bool = False) -> Iterator[tuple[i
         raise BadInput(f"{quote(extra)} follows the final 0", words.line)
 
 
-def _size_without_header(words: _Words, first: str, max_n: int) -> int | None:
+def _size_without_header(words: _Words, first: str, max_n: int, several: bool) -> int | None:
     """The size of a matrix that has no N line, or None if the text starts with N."""
     header = _SIZE.fullmatch(first)
     if header and next(words.shape())[1] == 1:
@@ -104,7 +105,9 @@ def _size_without_header(words: _Words, first: str, max_n: int) -> int | None:
     one_line = widths == [n * n] and not (header and int(header[1]) == n)
     if square or one_line:
         return _within(n, max_n, words.line)
-    if len(widths) > 1 and re.match(r"0|\.", first):  # no N starts so, so this is a first cell
+    nearly_square = all(abs(width - len(widths)) <= 1 for width in widths)
+    fits_header = header and sum(widths) == 1 + int(header[1]) ** 2
+    if len(widths) > 1 and (re.match(r"0|\.", first) or (nearly_square and not (fits_header or several))):
         line, width = next((line, width) for line, width in words.shape() if width != len(widths))
         raise BadInput(f"there are {len(widths)} rows and no N line, but this row has {width} cells", line)
     return None

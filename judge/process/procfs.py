@@ -1,6 +1,7 @@
 """What /proc says about a tree of processes. Any of them may vanish while it is read."""
 
 import os
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 _CLOCK_TICK = os.sysconf("SC_CLK_TCK")
@@ -75,6 +76,16 @@ def measure(roots: list[int]) -> Tree:
 def proportional_mib(processes: set[int]) -> float:
     """Resident memory with each page that the processes share counted once. Slow."""
     return sum(int(fields(f"{pid}/smaps_rollup").get(b"Pss", b"0").split()[0]) for pid in processes) / 1024
+
+
+def removed_file_bytes(processes: set[int]) -> int:
+    """The disk space of files that have no name any more, but are held open."""
+    sizes = {}
+    for path in (f"/proc/{pid}/fd/{fd}" for pid in processes for fd in numbers_in(f"{pid}/fd")):
+        with suppress(OSError):
+            if (status := os.stat(path)).st_nlink == 0:
+                sizes[status.st_ino] = status.st_blocks * 512
+    return sum(sizes.values())
 
 
 def tasks_of_user() -> int:

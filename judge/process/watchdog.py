@@ -73,7 +73,7 @@ class Watchdog:
             return Stop.CPU
         if child.scratch and len(tree.threads) > MAX_TASKS:
             return Stop.TASKS
-        if child.scratch and child.disk_is_capped and _fills_disk(child.scratch):
+        if child.scratch and child.disk_is_capped and _fills_disk(child.scratch, tree.processes):
             return Stop.DISK
         return None
 
@@ -89,8 +89,8 @@ class Watchdog:
         return min(before, self._crowd_mib)
 
 
-def _fills_disk(scratch: str) -> bool:
-    room = MAX_DISK_MIB << 20
+def _fills_disk(scratch: str, processes: set[int]) -> bool:
+    room = (MAX_DISK_MIB << 20) - procfs.removed_file_bytes(processes)
     unreadable: list[OSError] = []
     for folder, subfolders, files in os.walk(scratch, onerror=unreadable.append):
         for name in subfolders + files:
@@ -98,4 +98,4 @@ def _fills_disk(scratch: str) -> bool:
                 room -= max(16_384, os.lstat(os.path.join(folder, name)).st_blocks * 512)
             if room < 0:
                 return True
-    return any(not isinstance(error, FileNotFoundError) for error in unreadable)
+    return room < 0 or any(not isinstance(error, FileNotFoundError) for error in unreadable)
