@@ -57,12 +57,13 @@ def connect() -> Iterator[Row]:
         ["taskset", "-c", min(os.sched_getaffinity(0))],
     )
 
-    def directly(*prefix: object) -> Work:
-        return lambda: [joined([*prefix, interactor, "1000.in"], [*prefix, insertion()]) for _ in range(games)]
+    def directly(*prefix: object) -> None:
+        for _ in range(games):
+            joined([*prefix, interactor, "1000.in"], [*prefix, insertion()])
 
     options = ["--style=testlib", "--interactor", interactor, "--jobs=1", "--transcripts=transcripts"]
     relayed = command(JUDGE, "connect", *options, *["--input=1000.in"] * games, insertion())
-    ours, usual, pinned = alternate(relayed, directly(), directly(*one_core), rounds=3)
+    ours, usual, pinned = alternate(relayed, directly, partial(directly, *one_core), rounds=3)
     ratios = {"against a direct join": ratio(ours / usual), "against one pinned to a core": ratio(ours / pinned)}
     yield {"work": f"N = 1000, {games} games", "judge connect": f"{ours:.2f} s", **ratios}
 

@@ -3,7 +3,9 @@
 import os
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
+from judge.core.errors import UsageError
 from judge.core.results import Report
 from judge.dispatch import run_problem
 from judge.running.catalog import problem_key
@@ -42,7 +44,7 @@ def run(
     """
     options = Options(
         batch=batch,
-        inputs=[Path(inputs)] if isinstance(inputs, str | os.PathLike) else list(map(Path, inputs)),
+        inputs=_paths("inputs", inputs),
         family=family,
         n=n,
         cases=cases,
@@ -51,11 +53,11 @@ def run(
         time_limit=time_limit,
         memory_limit=memory_limit,
         jobs=jobs,
-        transcripts=None if transcripts is None else Path(transcripts),
+        transcripts=None if transcripts is None else _paths("transcripts", [transcripts])[0],
         sandbox=sandbox,
         tty=tty,
     )
-    return run_problem(problem_key(problem), program, options)
+    return run_problem(*_vetted(problem, program), options)
 
 
 def stress(
@@ -85,7 +87,22 @@ def stress(
         jobs=jobs,
         sandbox=sandbox,
     )
-    report = run_stress(problem_key(problem), program, options, Path(out))
+    report = run_stress(*_vetted(problem, program), options, _paths("out", [out])[0])
     if report.interrupted:
         raise KeyboardInterrupt
     return report
+
+
+def _vetted(problem: PathLike, program: ProgramChoice) -> tuple[str, ProgramChoice]:
+    _paths("problem", [problem])
+    if program is not REFERENCE:
+        _paths("program", program if isinstance(program, list | tuple) else [program])
+    return problem_key(problem), program
+
+
+def _paths(argument: str, value: Any) -> list[Path]:
+    items = list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+    for item in items:
+        if not isinstance(item, str | os.PathLike):
+            raise UsageError(f"{argument} takes text or paths, not {type(item).__name__}")
+    return list(map(Path, items))

@@ -25,7 +25,7 @@ def run_problem(
 
             return run_package(Path(key), choice, options, progress, listen)
         return run_suite(key, choice, options, progress, listen)
-    except (UsageError, BrokenPipeError):
+    except UsageError:
         raise
     except Exception as error:  # A plug-in's code also runs here, outside any case.
         return Report.of_judge_error(os.path.basename(key), describe_failure(error))

@@ -36,7 +36,13 @@ def test_cases_and_their_order_do_not_depend_on_jobs():
 def test_a_failure_is_explained_and_its_command_reruns_it():
     program = write("my dir/it's.py", "import sys; print('why', file=sys.stderr); input(); print('answer 2 1')")
     first = cli("run", "tournament", "--family=sorted", "--n=2", "--cases=3", "--seed=4", program, status=1).stdout
-    for part in ("2 just before 1", "Hint: The path is reversed", "contestant  answer 2 1", "  why", "3 of 3 cases"):
+    for part in (
+        "2 just before 1",
+        "Hint: The path may be reversed",
+        "contestant  answer 2 1",
+        "  why",
+        "3 of 3 cases",
+    ):
         assert part in first
     command = shlex.split(first.split("Rerun this case\n")[1].splitlines()[0])
     assert "WA: 1 of 1 case failed" in cli(*command[1:], status=1).stdout
@@ -83,12 +89,25 @@ def test_verbose_shows_the_dialogue_while_the_program_runs():
         ("run keys --reference --batch --family adversary", "no batch form"),
         ("run keys --reference --time-limit nan", "time limit must be"),
         ("run keys --reference --transcripts /dev/null/x", "is a file"),
+        ("run keys --reference --junit /dev/null/x", "is a file"),
         ("gen keys --n 3 --family adversary", "while it answers queries"),
         ("interact keys", "--input"),
     ],
 )
 def test_a_mistake_is_named(arguments, cause):
     assert cause in refusal(*arguments.split())
+
+
+@pytest.mark.parametrize("arguments", [{"program": ["echo", 3]}, {"program": print}, {"inputs": [[[0]]]}, {"n": "3"}])
+def test_the_api_refuses_an_argument_of_the_wrong_type(arguments):
+    with pytest.raises(judge.UsageError):
+        judge.run("tournament", **{"program": judge.REFERENCE} | arguments)
+
+
+def test_a_full_disk_is_named():
+    with open("/dev/full", "w") as full:
+        done = subprocess.run([JUDGE, "show"], stdout=full, stderr=subprocess.PIPE, text=True)
+    assert (done.returncode, done.stderr) == (2, "judge: cannot write the output: No space left on device\n")
 
 
 def test_a_students_own_modules_do_not_shadow_ours():

@@ -110,7 +110,8 @@ def test_every_student_gets_a_row_and_a_reason():
     Path("class/damaged.zip").write_text("no zip")
     Path("class/link.py").symlink_to("single file.py")
     rows, _ = grade()
-    assert {student for student, row in rows.items() if row["score"] == "10"} == {
+    passed = {student for student, row in rows.items() if row["score"] == "10"}
+    assert passed == {
         "Zoë Núñez",
         "single file",
         "zipped",

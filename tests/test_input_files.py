@@ -48,6 +48,22 @@ def test_every_way_of_saving_gives_the_same_instance(name, way):
 
 
 @pytest.mark.parametrize(
+    ("name", "text", "meant"),
+    [
+        ("keys", "1 0.5 1 0.4", "1\n0.5\n1\n0.4\n0\n"),
+        ("keys", "0.4 0.5\n0.5 0.6\n0", "2\n0.4 0.5\n0.5 0.6\n0\n"),
+        ("keys", "1\n0,5\n0", "1\n0.5\n0\n"),
+        ("tournament", "0,1,1;0,0,1;0,0,0", "3\n0 1 1\n0 0 1\n0 0 0\n"),
+        ("tournament", "3 0,1,1 0,0,1 0,0,0", "3\n0 1 1\n0 0 1\n0 0 0\n"),
+        ("ornaments", "10,20 30,40", "2\n10 20\n30 40\n"),
+    ],
+)
+def test_a_text_that_looks_like_another_form_is_read_as_meant(name, text, meant):
+    problem = load_problem(name)
+    assert problem.format_file(problem.parse_file(text)) == meant
+
+
+@pytest.mark.parametrize(
     ("name", "text", "cause"),
     [
         ("tournament", "3\n0 1 0\n0 0 1\n1 1 0", "line 3: cells (2,3) and (3,2) are both 1"),

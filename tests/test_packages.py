@@ -126,6 +126,7 @@ def test_an_exported_adversary_is_the_real_one():
 
 
 @pytest.mark.contest_tools
+@pytest.mark.parametrize("problem", [*PROBLEMS, EXAMPLES / "peak.py"], ids=lambda problem: Path(problem).stem)
 @pytest.mark.parametrize(
     ("kind", "commands"),
     [
@@ -134,16 +135,14 @@ def test_an_exported_adversary_is_the_real_one():
     ],
     ids=["problemtools", "bapctools"],
 )
-@pytest.mark.parametrize("problem", [*PROBLEMS, EXAMPLES / "peak.py"], ids=lambda problem: Path(problem).stem)
 def test_contest_tools_accept_an_export(problem, kind, commands):
     need("pypy3")
     folder = Path(Path(problem).stem)
     cli("export", problem, "--format", kind, folder, status=0)
-    # On one core: waking a process on another is so slow in some virtual machines that games time out.
-    cores = sorted(os.sched_getaffinity(0))
-    core = cores[int(os.environ.get("PYTEST_XDIST_WORKER", "gw0")[2:]) % len(cores)]
+    # bt keeps a game on one core by itself. Waking another is so slow in some virtual machines that games time out.
+    one_core = ["taskset", "-c", str(max(os.sched_getaffinity(0)))]
     for command in commands:
         tool, *arguments = command.split()
-        words = ["taskset", "-c", str(core), need(tool), *arguments, *["-j", "1"] * (tool == "bt")]
+        words = [*(one_core if tool == "verifyproblem" else []), need(tool), *arguments]
         done = subprocess.run(words, cwd=folder, capture_output=True, text=True, stdin=subprocess.DEVNULL)
         assert done.returncode == 0, done.stdout + done.stderr

@@ -78,6 +78,7 @@ def test_a_flush_is_not_called_proved_when_the_program_just_reads_too_much():
     case = on_sorted_pair(write("reads.py", "input(); input()"))
     assert case.verdict == "IDLE"
     assert "proved" not in case.hint
+    assert "reads more than it was sent" in case.hint
 
 
 def test_the_users_environment_cannot_hide_a_missing_flush(monkeypatch):

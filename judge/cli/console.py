@@ -30,9 +30,6 @@ class Command(click.Command):
             fail(MISUSED, str(error))
         except KeyboardInterrupt:
             fail(INTERRUPTED, "interrupted")
-        except BrokenPipeError:
-            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or Python complains when it flushes at exit
-            sys.exit(128 + signal.SIGPIPE)
         except click.ClickException:
             raise
         except Exception as error:
@@ -43,7 +40,13 @@ class Command(click.Command):
 
 def echo(text: str, *, err: bool = False, nl: bool = True) -> None:
     stream = sys.__stderr__ if err else sys.__stdout__
-    click.echo(text, stream, nl=nl, color=_is_terminal(stream) and not os.environ.get("NO_COLOR"))
+    try:
+        click.echo(text, stream, nl=nl, color=_is_terminal(stream) and not os.environ.get("NO_COLOR"))
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1 + err)  # or Python complains when it flushes at exit
+        if isinstance(error, BrokenPipeError):
+            sys.exit(128 + signal.SIGPIPE)
+        raise UsageError(f"cannot write the output: {error.strerror}") from None
 
 
 def echo_json(value: object) -> None:

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from judge.core.errors import UsageError
+
 if TYPE_CHECKING:
     from judge.running.prepare import ProgramChoice
 
@@ -24,6 +26,18 @@ def together(*decorators: Callable[[Function], Function]) -> Callable[[Function]
         return function
 
     return apply
+
+
+def _writable(ctx: click.Context, parameter: click.Parameter, path: Path | None) -> Path | None:
+    """Found out now, not after a long run."""
+    if path and not path.exists():
+        from judge.running.files import require_folder
+
+        try:
+            require_folder(path.parent)
+        except UsageError as error:
+            raise click.BadParameter(str(error)) from None
+    return path
 
 
 problem = click.argument("problem")
@@ -49,7 +63,7 @@ reporting = together(
     click.option("--tty", is_flag=True, help="Give the program a terminal for its output."),
     click.option("--transcripts", type=PATH, metavar="DIR", help="Save each game for 'judge replay'."),
     click.option("--verbose", is_flag=True, help="Show the dialogue as it happens."),
-    click.option("--junit", type=PATH, metavar="FILE", help="Also write the report as JUnit XML."),
+    click.option("--junit", type=PATH, metavar="FILE", callback=_writable, help="Also write the report as JUnit XML."),
     as_json,
 )
 

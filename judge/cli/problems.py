@@ -70,7 +70,7 @@ def interact(problem: str, **settings: Any) -> None:
     sink = os.dup(1)
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Closing `sink` then ends the contestant's input.
     decision = serve(dialogue, 0, sink)
-    echo(printable(f"{decision.verdict}: {decision.message or f'{dialogue.queries:,} queries'}"), err=True)
+    echo(printable(f"{decision.verdict}: {decision.message or f'queries used: {dialogue.queries:,}'}"), err=True)
     if decision.hint:
         echo(printable(f"Hint: {decision.hint}"), err=True)
     exit_with(decision.verdict)

@@ -17,7 +17,7 @@ from judge.core.problem import Adversary, AnyProblem
 from judge.core.results import CONTESTANT, JUDGE, Turn
 from judge.core.verdicts import Heard
 from protocols.lines import BYTE_ORDER_MARK, LineReader, line_cap, output_cap
-from protocols.messages import DEBUG_HINT, format_greeting, is_integer, parse_message, split_words
+from protocols.messages import ANSWER, DEBUG_HINT, format_greeting, is_integer, parse_message, split_words
 from protocols.violations import BadMessage, TooManyQueries, Violation, WrongAnswer, quote
 
 _LINE_AND_BLANKS = re.compile(rb"(?:\A%s)?\s*[^\n]*\n?" % BYTE_ORDER_MARK)
@@ -205,7 +205,9 @@ class Batch(Game):
             if self.solved == len(self._sizes):
                 raise BadMessage("nothing may follow the answer", DEBUG_HINT)
             if not is_integer(word):
-                raise BadMessage(f"{quote(word)} is not a whole number", f"Print only numbers. {DEBUG_HINT}")
+                interactive = word.lower() in (self.problem.query_word, ANSWER, "?", "!")
+                hint = "That is the interactive form's word: leave out --batch." if interactive else DEBUG_HINT
+                raise BadMessage(f"{quote(word)} is not a whole number", hint)
             self._words.append(word)
             if len(self._words) == self._sizes[self.solved]:
                 self._take_answer()

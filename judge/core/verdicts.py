@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import signal
 from dataclasses import dataclass
 from enum import Enum
@@ -72,7 +73,8 @@ def decide(heard: Heard, ending: Ending, limits: Limits) -> Decision:
     if heard.fault:
         return judge_output(heard)
     if ending.stopped is Stop.MEMORY or ending.peak_mib > limits.memory_mib:
-        return Decision(Verdict.MLE, f"it held {ending.peak_mib:.0f} MiB; the limit is {limits.memory_mib} MiB")
+        message = f"it held {math.ceil(ending.peak_mib)} MiB; the limit is {limits.memory_mib} MiB"
+        return Decision(Verdict.MLE, message, "The stack counts too, so endless recursion is one cause.")
     if ending.stopped is Stop.CPU or ending.cpu_seconds > limits.cpu_seconds:
         message = f"it used {ending.cpu_seconds:.2f} s of CPU; the limit is {limits.cpu_seconds:g} s"
         return Decision(Verdict.TLE, message, None if heard.missing else "Exit after the answer.")

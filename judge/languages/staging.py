@@ -12,6 +12,11 @@ _SPEAKS_FOR_ITSELF = {
     "java": r"\bvoid\s+main\s*\(",
     "python": r"(?m)^[^#\n]*(\binput\s*\(|\bstdin\b|\bopen\s*\(\s*0)",
 }
+_JAVA_LANDMARKS = re.compile(
+    r"""  '(?:\\.|[^'\\])' | "(?:\\.|[^"\\\n])*" | [{}] | (?P<main>\bvoid\s+main\s*\()
+        | \b(?P<public>public\s+(?:\w+\s+)*?)? (?:class|interface|enum|record) \s+ (?P<name>\w+)  """,
+    re.VERBOSE,
+)
 
 
 def is_function_style(sources: Sources) -> bool:
@@ -40,14 +45,17 @@ def stage(sources: Sources, build: Path) -> list[str]:
 
 
 def java_main_class(sources: Sources, build: Path) -> str | None:
-    """The compiled class that has a `main`, preferring the one that the file is named for."""
+    """The compiled class to start. A helper class may have a `main` of its own for testing."""
     classes = [
         ".".join(path.relative_to(build).with_suffix("").parts)
         for path in sorted(build.rglob("*.class"))
         if b"\x00\x04main" in (code := path.read_bytes()) and b"([Ljava/lang/String;)V" in code
     ]
-    wanted = _java_file_stem(sources.main, read_source(sources.main))
-    return min(classes, key=lambda name: name.rpartition(".")[2] != wanted, default=None)
+    source = read_source(sources.main)
+    starters = [name for name, _, has_main in _java_classes(source) if has_main]
+    likely = [name for name in (_java_file_stem(sources.main, source), "Main", "Solution") if name in starters]
+    ranked = (full for name in [*likely, *starters] for full in classes if full.rpartition(".")[2] == name)
+    return next(ranked, next(iter(classes), None))
 
 
 def _stage_java(files: list[Path], build: Path, function_style: bool) -> list[str]:
@@ -62,14 +70,20 @@ def _stage_java(files: list[Path], build: Path, function_style: bool) -> list[st
 
 
 def _java_file_stem(file: Path, source: str) -> str:
+    return next((name for name, is_public, _ in _java_classes(source) if is_public), file.stem)
+
+
+def _java_classes(source: str) -> list[tuple[str, bool, bool]]:
+    """Each top-level class's name, whether it is public, and whether it declares a `main`."""
+    classes: list[tuple[str, bool, bool]] = []
     depth = 0
-    literals = r"'(?:\\.|[^'\\])'|" + r'"(?:\\.|[^"\\\n])*"'
-    pattern = literals + r"|[{}]|\bpublic\s+(?:\w+\s+)*?(?:class|interface|enum|record)\s+(\w+)"
-    for match in re.finditer(pattern, without_comments(source)):
+    for match in _JAVA_LANDMARKS.finditer(without_comments(source)):
         depth += (match[0] == "{") - (match[0] == "}")
-        if match[1] and depth == 0:
-            return match[1]
-    return file.stem
+        if match["name"] and depth == 0:
+            classes.append((match["name"], bool(match["public"]), False))
+        elif match["main"] and depth == 1 and classes:
+            classes[-1] = (*classes[-1][:2], True)
+    return classes
 
 
 def _write(path: Path, source: str) -> str:

@@ -35,6 +35,7 @@ class Language:
 
 
 # Java's and Node's heaps may pass the limit, so that resident memory decides as it does for all others.
+# They grow in small steps, so that garbage is collected before it counts.
 LANGUAGES = (
     Language(
         "c",
@@ -101,7 +102,12 @@ LANGUAGES = (
         flush='fs.writeSync(1, line + "\\n");',
         local_reference=r"""(?:require\(|from)\s*["'](\.[^"'\n]+)["']""",
         locate=("-p", "process.execPath"),
-        memory_flags=("--stack-size={stack_kib}", "--max-old-space-size={heap_mib}"),
+        memory_flags=(
+            "--stack-size={stack_kib}",
+            "--max-old-space-size={heap_mib}",
+            "--initial-old-space-size={young_mib}",
+            "--heap-growing-percent=30",
+        ),
     ),
     Language(
         "rust",

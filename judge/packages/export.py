@@ -53,7 +53,10 @@ def _data(key: str, sample: Generated) -> dict[str, str]:
     for ending, speaks in ((".in.download", JUDGE.__eq__), (".ans.download", JUDGE.__ne__)):
         files[f"data/sample/1{ending}"] = "".join(f"{line}\n" for who, line in interaction if speaks(who))
     stems = {format_test(problem, sample): "data/sample/1"}  # by text, so that no test is there twice
-    for case in (_short_enough(key, case) for case in default_suite(problem, batch=False, seed=0)):
+    # Contest systems start a validator anew for each test, so the small sizes are thinned out.
+    sizes = sorted(problem.sizes)
+    kept = {*sizes[:2], min(sizes, key=lambda n: abs(n - 10)), sizes[-1]}
+    for case in (_short_enough(key, case) for case in default_suite(problem, batch=False, seed=0) if case.n in kept):
         stems.setdefault(format_test(problem, case), f"data/secret/{len(stems):03}-{_plain(case.name)}")
     for text, stem in stems.items():
         files |= {f"{stem}.in": text, f"{stem}.ans": ""}
@@ -83,7 +86,7 @@ def _interaction(key: str, case: Generated) -> list[tuple[str, str]]:
 
 def _descriptions(problem: AnyProblem, legacy: bool) -> dict[str, str]:
     title = re.sub(r"[^\w ]|_", " ", problem.name).strip().capitalize()
-    identity = {"name": title, "uuid": str(uuid.uuid5(uuid.NAMESPACE_OID, problem.name + problem.statement))}
+    identity = {"name": title, "uuid": str(uuid.uuid4())}
     limits: dict[str, float] = {"memory": DEFAULT_MEMORY_MIB}
     if legacy:
         settings = {

@@ -25,10 +25,10 @@ class Row(NamedTuple):
 class _Words:
     """A text's words in order, each with its line."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, fractions: bool) -> None:
         self._lines = [(n, line) for n, line in enumerate(text.split("\n"), 1) if line.strip(' \t,;"\xa0')]
-        # Beside semicolons, tabs or spaces, as in "0,4;0,5", a comma after a zero is a decimal comma.
-        self._decimal_comma = "." not in text and bool(re.search(r'0,[0-9]+"?[; \t]+"?0,[0-9]|"0,[0-9]+"', text))
+        # Where no cell is 0, a comma between a zero and a digit can only be a decimal comma.
+        self._decimal_comma = fractions and "." not in text and bool(re.search(r"(?<![0-9])0,[0-9]", text))
         self._next_line = 0
         self._words: list[str] = []
         self._taken = 0
@@ -49,6 +49,10 @@ class _Words:
         """Each non-blank line's number and how many words it has."""
         return ((number, len(self.split(line, number))) for number, line in self._lines)
 
+    def ends_with_zero(self) -> bool:
+        number, line = self._lines[-1]
+        return self.split(line, number)[-1:] == ["0"]
+
     def peek(self) -> str | None:
         while self._taken == len(self._words):
             if self._next_line == len(self._lines):
@@ -68,14 +72,19 @@ class _Words:
         return row
 
 
-def read_grids(text: str, max_n: int, several: bool = False) -> Iterator[tuple[int, Iterator[Row]]]:
-    """Yield each matrix's size and rows. Use up the rows before asking for the next matrix."""
+def read_grids(
+    text: str, max_n: int, several: bool = False, fractions: bool = False
+) -> Iterator[tuple[int, Iterator[Row]]]:
+    """Yield each matrix's size and rows. Use up the rows before asking for the next matrix.
+
+    `several` allows more matrices and a final 0. `fractions` says that every cell lies between 0 and 1.
+    """
     text = re.sub(r"\Asep=.", "", text)  # Excel's note of its separator
-    words = _Words(_json_as_lines(text) if text.lstrip().startswith("[") else text)
+    words = _Words(_json_as_lines(text) if text.lstrip().startswith("[") else text, fractions)
     first = words.peek()
     if first is None:
         raise BadInput("the file holds no matrix", 1)
-    n = _size_without_header(words, first, max_n, several)
+    n = None if fractions and _SIZE.fullmatch(first) else _size_without_header(words, first, max_n, several)
     if n is not None:
         yield n, _rows(words, n)
         return
@@ -99,6 +108,8 @@ def _size_without_header(words: _Words, first: str, max_n: int, several: bool) -
     if header and next(words.shape())[1] == 1:
         return None
     widths = [width for _, width in words.shape()]
+    if several and words.ends_with_zero():
+        widths = [*widths[:-1], *filter(None, [widths[-1] - 1])]
     n = isqrt(sum(widths))
     square = widths == [n] * n
     # On a single line, N * N numbers that start with N may be a matrix or a file that lost a number.
@@ -107,7 +118,7 @@ def _size_without_header(words: _Words, first: str, max_n: int, several: bool) -
         return _within(n, max_n, words.line)
     nearly_square = all(abs(width - len(widths)) <= 1 for width in widths)
     fits_header = header and sum(widths) == 1 + int(header[1]) ** 2
-    if len(widths) > 1 and (re.match(r"0|\.", first) or (nearly_square and not (fits_header or several))):
+    if len(widths) > 1 and (re.match(r"0|\.", first) or (nearly_square and not fits_header)):
         line, width = next((line, width) for line, width in words.shape() if width != len(widths))
         raise BadInput(f"there are {len(widths)} rows and no N line, but this row has {width} cells", line)
     return None

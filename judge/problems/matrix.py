@@ -86,7 +86,7 @@ class MatrixProblem(Problem[Matrix]):
         while len(set(shown := [self.show_product(value, len(hidden), digits) for value in values])) == 1:
             digits *= 2
         message = f"the answer's product is {shown[0]}, but '{listed}' gives {shown[1]}"
-        raise WrongAnswer(message, self._hint(hidden, given, *values))
+        raise WrongAnswer(message, self._hint(hidden, given, better))
 
     def format(self, hidden: Matrix) -> str:
         return "\n".join([str(len(hidden)), *(" ".join(map(self.cell, row)) for row in hidden), ""])
@@ -95,7 +95,7 @@ class MatrixProblem(Problem[Matrix]):
         return self.parse_file(text)[0]
 
     def parse_file(self, text: str) -> list[Matrix]:
-        grids = read_grids(text, self.max_n, self.several_per_file)
+        grids = read_grids(text, self.max_n, self.several_per_file, fractions=self.places > 0)
         return [[self._parse_row(i, row) for i, row in enumerate(rows, 1)] for _, rows in grids]
 
     def simpler(self, hidden: Matrix) -> Iterator[Matrix]:
@@ -134,12 +134,14 @@ class MatrixProblem(Problem[Matrix]):
             return better
         return max(better, best_assignment(hidden), key=lambda columns: product(hidden, columns))
 
-    def _hint(self, hidden: Matrix, given: list[int], value: int, better_value: int) -> str | None:
+    def _hint(self, hidden: Matrix, given: list[int], better: list[int]) -> str | None:
+        value, better_value = product(hidden, given), product(hidden, better)
         if product(hidden, inverse(given)) >= better_value and improve(hidden, inverse(given)) is None:
             return self.inverse_hint
         if (better_value - value) * 10**9 < value:
             return "The two products nearly tie, and floating point cannot order them. Compare them exactly."
-        if not FloatSearch(hidden, given).cycle:
+        gains_by_sum = sum(row[j] - row[k] for row, j, k in zip(hidden, given, better)) > 0
+        if gains_by_sum and not FloatSearch(hidden, given).cycle:
             return "This answer is the best by sum, but the product counts. Add up logarithms instead."
         return None
 

@@ -149,7 +149,8 @@ def _hint(hidden: Relation, a: int, b: int, all_backwards: bool) -> str | None:
     """Why an answer may have put a just before b, although b < a."""
     between = next((c for c in range(hidden.n) if hidden.less(a, c) and hidden.less(c, b)), None)
     if between is None or (all_backwards and hidden.n > 3):
-        return "The path is reversed: list the least element first." if all_backwards else None
+        certain = "is" if hidden.n > 2 else "may be"  # With two elements, every mistake looks so.
+        return f"The path {certain} reversed: list the least element first." if all_backwards else None
     cycle = f"{a + 1} < {between + 1} < {b + 1} < {a + 1}"
     other_cause = " Or else the path is reversed." * all_backwards  # In a cycle of three, both look alike.
     return f"The relation is not transitive ({cycle}), so only a reply proves the order of neighbours.{other_cause}"

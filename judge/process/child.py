@@ -188,7 +188,8 @@ def _resource_limits(limits: Limits) -> dict[int, int]:
 def _within_hard_limit(kind: int, value: int) -> tuple[int, int]:
     hard = resource.getrlimit(kind)[1]
     value = value if hard == resource.RLIM_INFINITY else min(value, hard)
-    return value, value
+    # Contest programs often raise their stack limit, and must not fail at that. The memory limit still bounds it.
+    return value, hard if kind == resource.RLIMIT_STACK else value
 
 
 def _limit_self(bounds: dict[int, int]) -> None:

@@ -2,6 +2,7 @@
 
 import math
 import os
+import signal
 import struct
 from dataclasses import dataclass, field
 from enum import Enum, auto
@@ -41,7 +42,7 @@ class Observation:
 
 def observe(threads: list[tuple[int, int]], input_pipe: str, horizon: float) -> Observation:
     """`horizon` is how long the program may still sleep: a timer beyond that cannot save it."""
-    seen, sleepers, busy = Observation(), [], False
+    seen, sleepers, busy, has_alarm = Observation(), [], False, False
     for pid, thread in threads:
         status = procfs.fields(f"{pid}/task/{thread}/status")
         state = status.get(b"State", b"Z")[:1]
@@ -50,13 +51,15 @@ def observe(threads: list[tuple[int, int]], input_pipe: str, horizon: float) -> 
             seen.runnable += state == b"R"
             seen.switches.append(status.get(b"voluntary_ctxt_switches", b""))
             sleepers.append((pid, thread))
+            # An alarm cannot be seen, but its handler can. Runtimes with threads have one for every signal.
+            has_alarm |= status[b"Threads"] == b"1" and bool(int(status[b"SigCgt"], 16) >> signal.SIGALRM - 1 & 1)
     if busy or not sleepers:
         seen.activity = Activity.BUSY
         return seen
     waits = [_wait(pid, thread, input_pipe) for pid, thread in sleepers]
     if not any(reads for reads, _ in waits):
         seen.activity = Activity.ASLEEP
-    elif any(timeout < horizon for _, timeout in waits) or _has_other_wakers({pid for pid, _ in sleepers}):
+    elif has_alarm or any(timeout < horizon for _, timeout in waits) or _has_other_wakers({pid for pid, _ in sleepers}):
         seen.activity = Activity.READING
     else:
         seen.activity = Activity.STUCK

@@ -20,6 +20,10 @@ from judge.running.job import Job, Listen
 from protocols.violations import printable
 
 MAX_N_TO_PICTURE = 10
+READS_TOO_MUCH = (
+    "If it does flush, then it reads more than it was sent: to the end of input, past a '\\n' in scanf's format, or a\n"
+    "whole instance as in the batch form."
+)
 FLUSH_PROVED = "A missing flush is proved: on a terminal, which flushes every line, the program gets further."
 
 
@@ -96,7 +100,8 @@ def flush_hint(program: Program, proved: bool) -> str:
     hint = f"{FLUSH_PROVED} Flush after every line." if proved else FLUSH_HINT
     language = BY_KEY.get(program.language or "")
     ways = [language] if language else [BY_KEY[key] for key in ("c", "python", "java")]
-    return hint + "".join(f" In {way.title}: {way.flush}" for way in ways)
+    hint += "".join(f"\nIn {way.title}: {way.flush}" for way in ways)
+    return hint if proved else f"{hint}\n{READS_TOO_MUCH}"
 
 
 def summarise(name: str, game: Game, ending: Ending, decision: Decision) -> CaseResult:

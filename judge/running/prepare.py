@@ -1,6 +1,7 @@
 """Makes what the user named as PROGRAM ready to run."""
 
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum
@@ -39,7 +40,9 @@ class BuildJob(Job[Program | Decision]):
         try:
             return build(find_sources(self.path), self.sandbox)
         except CompileError as error:
-            return Decision(Verdict.CE, printable(str(error)))
+            missing = re.search("cannot find symbol|undefined reference", str(error)) and not self.path.is_dir()
+            advice = "\nIf the program has several source files, name their folder." if missing else ""
+            return Decision(Verdict.CE, printable(f"{error}{advice}"))
         except UnclearProgram as error:
             raise UsageError(f"{self.path}: {error}") from None
         except PermissionError as error:
