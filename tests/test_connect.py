@@ -79,6 +79,11 @@ def test_it_works_without_linux_features(code, verdict):
     assert connect("icpc", code, env={"JUDGE_PORTABLE": "1"})["verdict"] == verdict
 
 
+def test_a_flood_of_queries_is_not_blamed_on_a_slow_interactor():
+    flood = "for _ in range(10**8): print('compare 1 2', flush=True)"
+    assert connect("icpc", flood, "--time-limit=0.3", think="time.sleep(0.01)")["verdict"] == "TLE"
+
+
 def test_a_slow_rejection_still_beats_an_early_crash():
     case = connect("icpc", PROGRAMS / "WA/wrong_answer_then_exit_1.c", think="time.sleep(0.5)")
     assert (case["verdict"], case["message"]) == ("WA", "that is no path")
@@ -94,6 +99,7 @@ def test_the_interactors_time_is_not_charged(think):
     [
         ("testlib", "1 / 0", "ZeroDivisionError"),
         ("codejam", "__import__('os').abort()", "SIGABRT"),
+        ("testlib", "__import__('os').execv(sys.executable, ['python3', 'absent.py'])", "can't open file"),
         ("testlib", "sys.exit(3)", "status 3"),
         ("testlib", "sys.exit(7)", "scoring is not supported"),
         ("icpc", "sys.exit(0)", "only 42 and 43"),

@@ -10,7 +10,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from support import EXAMPLES, JUDGE, RIGHT, ROOT, cli, eventually, need_sandbox, refusal, write
+from support import EXAMPLES, JUDGE, RIGHT, ROOT, cli, eventually, need, need_sandbox, refusal, write
 
 from benchmarks.classroom import LAB, write_class
 from judge.lab.submissions import read_class
@@ -132,6 +132,12 @@ def test_every_student_gets_a_row_and_a_reason():
         (["ab_101_900_a.c", "ab_101_901_a.h", "cd_LATE_102_902_x-1.py"], {"ab": ["a.c", "a.h"], "cd": ["x-1.py"]}),
         (["class/a/x.py", "class/b.py", "__MACOSX/class/._b.py"], {"a": ["x.py"], "b": ["b.py"]}),
         (["a\\x.py", "b/../../../x.py", "/c/x.py"], {"a": ["x.py"], "b": ["x.py"], "c": ["x.py"]}),
+        (["lab/all/a/x.py", "lab/all/b/x.py", "README.txt"], {"a": ["x.py"], "b": ["x.py"], "README": []}),
+        (
+            ["cs_101_2001_a.py", "cs_101_2002_b.py"],
+            {f"cs_101_{end}": [f"cs_101_{end}.py"] for end in ("2001_a", "2002_b")},
+        ),
+        (["J. Smith", "J. Doe"], {"J. Smith": [], "J. Doe": []}),
         (["only/x.py"], {"only": ["x.py"]}),
         (["Zoe\u0308.py"], {"Zo\xeb": ["Zo\xeb.py"]}),
     ],
@@ -174,6 +180,14 @@ def test_a_judge_error_is_flagged_and_never_a_zero():
     assert "rustc" in shown
     assert json.loads(Path("out/grades.json").read_text())["students"][0]["score"] is None
     assert '"JE"' not in Path("out/journal.jsonl").read_text()
+
+
+def test_a_toolchain_that_fails_in_the_sandbox_is_a_judge_error():
+    write("elsewhere/real", f'#!/bin/sh\nexec {need("gcc")} "$@"').chmod(0o755)
+    write("shims/gcc", f'#!/bin/sh\nexec {Path.cwd()}/elsewhere/real "$@"').chmod(0o755)
+    write("class/a.c", "int main(void) {}")
+    rows, _ = grade(status=3, env={"PATH": f"{Path.cwd()}/shims:{os.environ['PATH']}"})
+    assert (rows["a"]["score"], "fails in the sandbox" in rows["a"]["note"]) == ("", True)
 
 
 def test_grading_stops_where_it_cannot_confine(monkeypatch):

@@ -63,8 +63,18 @@ FUNCTION_STYLE = {
         };
         """,
     "insert.py": """
+        from __future__ import annotations
+        from dataclasses import dataclass
+
         def compare(a, b):
-            raise RuntimeError("a dummy")
+            "The real one reads stdin."
+
+        @dataclass
+        class Node:
+            label: int
+
+        if __name__ == "__main__":
+            print(input("N? "))
 
         class Solution:
             def specialSort(self, N) -> List[int]:
@@ -113,10 +123,38 @@ def test_a_compile_error_shows_the_compilers_words():
     assert (case.verdict, "broken.c:1" in case.message, "undeclared" in case.message) == ("CE", True, True)
 
 
-def test_a_folder_is_one_program_of_several_files():
-    write("project/src/main.py", "import helper\nprint(helper.ANSWER)")
-    write("project/src/helper.py", "ANSWER = 'answer 1 2'")
-    assert on_sorted_pair("project").verdict == "AC"
+ANSWERS = "print('answer 1 2')"
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"src/go.py": "import sys, helper", "src/helper.py": ANSWERS},
+        {"go.py": "from lib.util import *", "lib/util.py": ANSWERS},
+        {"solution.py": ANSWERS, "test_solution.py": "import solution; print('tested')"},
+        {"solution.py": ANSWERS, "copy/solution.py": ANSWERS, "venv/bin/activate_this.py": "pass"},
+        {"main.py": ANSWERS, "generator.py": "print(7)"},
+        {
+            "s.cpp": '#include "h.h"\nstruct Solution { vector<int> specialSort(int) { return {one(), 2}; } };',
+            "h.h": "int one();",
+            "h.cpp": "int one() { return 1; }",
+        },
+    ],
+    ids=" ".join,
+)
+def test_a_folder_is_one_program_of_several_files(files):
+    runnable(*[write(f"project/{name}", text) for name, text in files.items()][:1])
+    case = on_sorted_pair("project")
+    assert case.verdict == "AC", case
+
+
+@pytest.mark.parametrize("program", ["project", "project/main.rs"])
+def test_a_change_in_a_nested_module_is_built(program):
+    runnable(write("project/main.rs", 'mod algo; fn main() { println!("answer {}", algo::sort::PATH); }'))
+    write("project/algo.rs", "pub mod sort;")
+    for path, verdict in (("1 2", "AC"), ("2 1", "WA")):
+        write("project/algo/sort.rs", f'pub const PATH: &str = "{path}";')
+        assert on_sorted_pair(program).verdict == verdict
 
 
 def test_doctor_names_toolchains_and_protections():

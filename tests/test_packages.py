@@ -79,6 +79,14 @@ def test_verify_shows_what_is_not_as_expected(name, text, status, shown):
     assert shown in cli("verify", "echo", status=status).stdout
 
 
+def test_a_linked_group_and_an_unlabelled_submission_are_not_passed_over():
+    package()
+    Path("echo/data/secret/same").symlink_to("more")
+    write("echo/submissions/wronganswer/typo.py", "print(0)")
+    last = cli_json("verify", "echo")["submissions"][-1]
+    assert (last["expected"], last["cases"][-1]["name"]) == ("unlabelled", "secret/same/2")
+
+
 def test_a_validator_may_bring_a_build_script():
     package()
     write("echo/output_validator/build", f"#!/bin/sh\n(echo '#!{sys.executable}'; cat check.py) > run")

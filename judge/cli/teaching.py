@@ -80,9 +80,10 @@ def export(source: str, folder: Path, kind: str, no_sandbox: bool) -> None:
 @click.command(cls=Command)
 def doctor() -> None:
     """Show this machine's toolchains and protections."""
+    from judge.lab.doctor import try_toolchains
     from judge.reports.machine import render_machine
 
-    echo(render_machine())
+    echo(render_machine(try_toolchains()))
 
 
 COMMANDS = [init, grade, export, doctor]

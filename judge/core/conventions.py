@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -15,8 +16,13 @@ STATUSES: Mapping[str, Mapping[int, Verdict]] = {
     CODEJAM: {0: Verdict.AC, 1: Verdict.WA},
 }
 _TESTLIB_POINTS = 7
-# Python and Java exit with 1 on an uncaught exception, and in two conventions 1 means a wrong answer.
-_CRASH_REPORTS = ("Traceback (most recent call last):", 'Exception in thread "', "\nNode.js v")
+# Runtimes exit with 1 or 2 when a program crashes or cannot start, and in two conventions those are verdicts.
+_CRASH_REPORT = re.compile(
+    r"^(Traceback \(most recent call last\):|(Syntax|Indentation|Tab)Error: |Exception in thread \"|Node\.js v"
+    r"|Error: (Could not find or load main class|Unable to access jarfile)|goroutine \d+ \[running\]"
+    r"|\S+: (\d+: )?(can't open file|cannot open|Syntax error))",
+    re.MULTILINE,
+)
 _END_OF_INPUT = ("EOFError", "NoSuchElementException")
 
 
@@ -45,7 +51,9 @@ def decide_against(account: Account, ending: Ending, limits: Limits) -> Decision
         return Decision(Verdict.JE, "the interactor does not flush its output: on a terminal it says more")
     if account.flooder == "judge":
         return Decision(Verdict.JE, "the interactor wrote more than the judge relays")
-    said = _interpret("interactor", account.style, account.ending, account.message, account.starved)
+    said = _interpret(
+        "interactor", account.style, account.ending, account.message, account.starved and not ending.clean
+    )
     if account.checker:
         said = _interpret("checker", TESTLIB, account.checker, account.checker.stderr.strip(), False)
     # If it was the judge that cut the contestant off, how the interactor took that is of no account.
@@ -61,11 +69,11 @@ def decide_against(account: Account, ending: Ending, limits: Limits) -> Decision
     return said if own.verdict in (Verdict.AC, Verdict.WA) else own
 
 
-def _interpret(role: str, style: str, ending: Ending, message: str, starved: bool) -> Decision:
+def _interpret(role: str, style: str, ending: Ending, message: str, after_failure: bool) -> Decision:
     verdict = None if ending.stopped else STATUSES[style].get(ending.status)
     last_words = ending.stderr.strip()
-    crashed = ending.status == 1 and any(report in last_words for report in _CRASH_REPORTS)
-    if verdict and (not crashed or starved or any(name in last_words for name in _END_OF_INPUT)):
+    crashed = ending.status in (1, 2) and bool(_CRASH_REPORT.search(last_words))
+    if verdict and (not crashed or after_failure or any(name in last_words for name in _END_OF_INPUT)):
         return Decision(verdict, None if verdict is Verdict.AC else message or f"the {role} rejected it")
     if ending.stopped:
         cause = {Stop.CPU: "ran past its time limit", Stop.MEMORY: "ran past its memory limit"}.get(ending.stopped)
@@ -75,7 +83,7 @@ def _interpret(role: str, style: str, ending: Ending, message: str, starved: boo
     else:
         cause = "crashed" if crashed else describe_status(ending.status)
         cause += ", and only 42 and 43 are verdicts" * (style == ICPC and ending.status >= 0 and not crashed)
-    when = " after the program's output had ended" * starved
+    when = " after the program had failed" * after_failure
     return Decision(
         Verdict.JE, f"the {role} {cause}{when}" + f":\n{last_words or message}" * bool(last_words or message)
     )

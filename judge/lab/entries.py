@@ -11,7 +11,8 @@ from functools import partial
 from pathlib import Path
 from typing import IO
 
-_LITTER = {"__macosx", "__pycache__", "node_modules", "thumbs.db", "desktop.ini"}
+from judge.languages.sources import is_litter
+
 _NAME_IS_UTF8, _ENCRYPTED = 0x800, 0x1
 _MAX_DEPTH = 40
 _NOT_PLAIN = "is a link or a device, not a plain file"
@@ -21,7 +22,7 @@ _NOT_PLAIN = "is a link or a device, not a plain file"
 class Entry:
     parts: tuple[str, ...]
     open: Callable[[], IO[bytes]] | None  # None for all but a plain file
-    obstacle: str | None = None  # why it cannot be opened, unless it is a folder
+    obstacle: str | OSError | None = None  # why it cannot be opened, unless it is a folder
 
     def under(self, *parts: str) -> "Entry":
         return replace(self, parts=parts)
@@ -30,7 +31,7 @@ class Entry:
 def in_folder(folder: Path, skip: set[Path], parts: tuple[str, ...] = ()) -> Iterator[Entry]:
     """A link is never followed: it could lead to another student's work, or to the instructor's."""
     for path in sorted(folder.iterdir()):
-        if _is_litter(path.name) or path in skip:
+        if is_litter(path.name) or path in skip:
             continue
         name = (*parts, unicodedata.normalize("NFC", path.name))
         try:
@@ -43,14 +44,14 @@ def in_folder(folder: Path, skip: set[Path], parts: tuple[str, ...] = ()) -> Ite
             else:
                 yield Entry(name, None, _NOT_PLAIN)
         except OSError as error:
-            yield Entry(name, None, f"cannot be read: {error.strerror}")
+            yield Entry(name, None, error)
 
 
 def in_zip(archive: zipfile.ZipFile) -> Iterator[Entry]:
     for member in archive.infolist():
         name = unicodedata.normalize("NFC", _name_of(member)).replace("\\", "/")
         parts = tuple(part for part in name.split("/") if part not in ("", ".", ".."))
-        if not parts or any(map(_is_litter, parts)):
+        if not parts or any(map(is_litter, parts)):
             continue
         if name.endswith("/"):
             yield Entry(parts, None)
@@ -62,10 +63,6 @@ def in_zip(archive: zipfile.ZipFile) -> Iterator[Entry]:
             yield Entry(parts, None, "is packed by a method other than deflate")
         else:
             yield Entry(parts, partial(archive.open, member))
-
-
-def _is_litter(name: str) -> bool:
-    return name.startswith(".") or name.lower() in _LITTER
 
 
 def _name_of(member: zipfile.ZipInfo) -> str:

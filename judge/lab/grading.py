@@ -48,7 +48,7 @@ class _Build(Job[Program | Decision]):
                 raise
             return Decision(Verdict.CE, "a name in it is too long, or is both a file's and a folder's")
         try:
-            return build(find_sources(self.folder), self.sandbox, cache=self.folder.parent)
+            return build(find_sources(self.folder), self.sandbox, self.folder.with_suffix(".build"))
         except CompileError as error:
             return Decision(Verdict.CE, printable(f"it does not compile:\n{error}"))
         except UnclearProgram as error:
@@ -117,8 +117,8 @@ class _Grading:
             tell(f"judged {done:,} of {len(work):,} cases")
         return len(work)
 
-    def marks(self, student: str, name: str, digest: str, refusal: str | None) -> Marks:
-        obstacle = Decision(Verdict.CE, refusal) if refusal else self._obstacle(digest)
+    def marks(self, student: str, name: str, digest: str, refusal: Decision | None) -> Marks:
+        obstacle = refusal or self._obstacle(digest)
         groups = []
         for group in self.lab.groups:
             keys = [] if obstacle else [self._key(digest, group.rules, case) for case in group.cases(self.seed)]

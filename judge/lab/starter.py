@@ -28,7 +28,7 @@ def write_starter(problem: str, language_name: str, folder: Path) -> Path:
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("judge.lab", "starters"),
         undefined=jinja2.StrictUndefined,
-        line_statement_prefix="%%",
+        trim_blocks=True,
         keep_trailing_newline=True,
     )
     text = templates.get_template(f"{language.key}.jinja").render(

@@ -9,12 +9,13 @@ from collections.abc import Iterable
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path, PurePath
+from pathlib import Path
 
 from judge.core.errors import UsageError
 from judge.core.text import decode
+from judge.core.verdicts import Decision, Verdict
 from judge.lab.entries import Entry, in_folder, in_zip
-from judge.languages.sources import HEADERS, NO_SOURCE
+from judge.languages.sources import NO_SOURCE, is_source
 from judge.languages.table import language_of
 from protocols.violations import printable
 
@@ -27,6 +28,7 @@ _MAX_ZIP_DEPTH = 2
 # Each gives the student's name and number, and the name of the file as it was handed in.
 _MOODLE = re.compile(r"(.+?)_([0-9]+)_assignsubmission_(?:file|onlinetext)_?(.*)")
 _CANVAS = re.compile(r"([^_]+)_(?:LATE_|late_)?([0-9]{3,})_[0-9]{3,}_(.+\.\w+)")
+_ENDING = re.compile(r"(\.tar)?\.[A-Za-z0-9+]{1,5}$")
 _BROKEN_ZIP = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeError)
 
 
@@ -39,7 +41,7 @@ class Submission:
     student: str
     name: str  # the person's, where a course website has wrapped it in numbers
     files: dict[str, bytes]
-    refusal: str | None = None
+    refusal: Decision | None = None
 
     @cached_property
     def digest(self) -> str:
@@ -79,7 +81,9 @@ def read_submission(student: str, name: str, entries: Iterable[Entry]) -> Submis
         if not any(decode(data).strip() for data in reader.files.values()):
             raise _Refused("the source file is empty")
     except _Refused as refusal:
-        return Submission(student, name, {}, printable(str(refusal)))
+        return Submission(student, name, {}, Decision(Verdict.CE, printable(str(refusal))))
+    except OSError as error:  # The instructor's disk or permissions are not the student's loss.
+        return Submission(student, name, {}, Decision(Verdict.JE, f"the submission cannot be read: {error.strerror}"))
     return Submission(student, name, reader.files)
 
 
@@ -92,7 +96,9 @@ class _Reader:
     def take(self, entries: Iterable[Entry], depth: int = 0) -> None:
         for entry in entries:
             path = "/".join(entry.parts)
-            if entry.open and _is_source(path):
+            if isinstance(entry.obstacle, OSError):
+                raise entry.obstacle
+            if entry.open and is_source(path):
                 if len(self.files) == MAX_FILES:
                     raise _Refused(f"it has more than {MAX_FILES} source files")
                 if path in self.files:
@@ -115,36 +121,43 @@ class _Reader:
         try:
             with entry.open() as file:
                 data = file.read(self._room[kind] + 1)
-        except (OSError, *_BROKEN_ZIP) as error:
-            raise _Refused(f"{entry.parts[-1]} cannot be read: {getattr(error, 'strerror', None) or error}") from None
+        except _BROKEN_ZIP as error:
+            raise _Refused(f"{entry.parts[-1]} is damaged: {error}") from None
         self._room[kind] -= len(data)
         if self._room[kind] < 0:
             raise _Refused(f"its {kind} take more than {limit_mib} MiB")
         return data
 
 
-def _is_source(path: str) -> bool:
-    return bool(language_of(path)) or path.lower().endswith(HEADERS)
-
-
 def _unwrapped(entries: list[Entry]) -> list[Entry]:
-    """Zipping a class's folder puts that folder around the students."""
-    tops = {entry.parts[0] for entry in entries}
-    inner = [entry.under(*entry.parts[1:]) for entry in entries if entry.parts[1:]]
-    students = {
-        e.parts[0] for e in inner if e.parts[1:] or not e.open or language_of(e.parts[0]) or ".zip" in e.parts[0]
-    }
-    return inner if len(tops) == 1 and len(students) > 1 and not _MOODLE.fullmatch(min(tops)) else entries
+    """Zipping a class's folder puts that folder, and maybe those above it, around the students."""
+    inner, beside = entries, []
+    while len(tops := _possible_students(inner)) == 1 and not _MOODLE.fullmatch(top := min(tops)):
+        beside += [entry for entry in inner if entry.parts[0] != top]
+        inner = [entry.under(*entry.parts[1:]) for entry in inner if entry.parts[0] == top and entry.parts[1:]]
+    return inner + beside if len(tops) > 1 else entries
+
+
+def _possible_students(entries: list[Entry]) -> set[str]:
+    files = {entry.parts[0] for entry in entries} - _folders(entries)
+    return _folders(entries) | {name for name in files if language_of(name) or name.lower().endswith(".zip")}
+
+
+def _folders(entries: list[Entry]) -> set[str]:
+    return {entry.parts[0] for entry in entries if entry.parts[1:] or not (entry.open or entry.obstacle)}
 
 
 def _by_student(entries: list[Entry]) -> list[tuple[str, str, list[Entry]]]:
     """Each student's label, name and entries. A course website spreads one student over several entries."""
-    folders = {entry.parts[0] for entry in entries if entry.parts[1:] or not (entry.open or entry.obstacle)}
+    folders = _folders(entries)
+    canvas = {top: match for top in {e.parts[0] for e in entries} - folders if (match := _CANVAS.fullmatch(top))}
+    if len({match[1] for match in canvas.values()}) < 2:  # Then it is a course's code, as in cs_101_20231234_ann.py.
+        canvas = {}
     groups: dict[tuple[str, ...], list[tuple[str, Entry]]] = {}
     for entry in entries:
         top, *rest = entry.parts
-        label = top if top in folders else PurePath(top.removesuffix(".gz")).stem
-        site = _MOODLE.fullmatch(top) or (None if top in folders else _CANVAS.fullmatch(top))
+        label = top if top in folders else _ENDING.sub("", top)
+        site = _MOODLE.fullmatch(top) or canvas.get(top)
         inside = rest if top in folders else [site[3] if site and "." in site[3][1:] else top]
         groups.setdefault((site[1], site[2]) if site else (label,), []).append((label, entry.under(*inside)))
     return [

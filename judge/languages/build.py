@@ -6,15 +6,16 @@ import re
 import shutil
 import tempfile
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from judge.core.facts import Limits
 from judge.core.verdicts import Heard, decide
 from judge.languages.program import Program, allowing
-from judge.languages.sources import HEADERS, Sources
+from judge.languages.sources import Sources, is_source
 from judge.languages.staging import DRIVERS, is_function_style, java_main_class, stage
-from judge.languages.table import language_of
-from judge.languages.toolchains import Toolchain, find_toolchain
+from judge.languages.table import Language
+from judge.languages.toolchains import MissingToolchain, Toolchain, find_toolchain
 from judge.process.command import Command, Sandbox
 from judge.process.talk import run_tool
 
@@ -39,13 +40,18 @@ def default_cache() -> Path:
     return folder
 
 
-def build(sources: Sources, sandbox: Sandbox | None, cache: Path | None = None) -> Program:
+def build(sources: Sources, sandbox: Sandbox | None, cache_folder: Path | None = None) -> Program:
     language = sources.language
     toolchain = find_toolchain(language, sandbox is not None)
-    sandbox = allowing(sandbox, DRIVERS, *toolchain.folders, *_own_files(sources))
-    folder = (cache or default_cache()) / _fingerprint(sources, toolchain, sandbox is not None)
+    bare, sandbox = sandbox, allowing(sandbox, DRIVERS, *toolchain.folders, *_own_files(sources))
+    folder = (cache_folder or default_cache()) / _fingerprint(sources, toolchain, sandbox is not None)
     if not folder.is_dir():
-        _compile(sources, toolchain, sandbox, folder)
+        folder.parent.mkdir(exist_ok=True)
+        try:
+            _compile(sources, toolchain, sandbox, folder)
+        except CompileError:
+            require_working(language, bare)
+            raise
 
     names = {"tool": toolchain.tool, "tool_folder": os.path.dirname(toolchain.tool), "build": str(folder)}
     names["source"] = str(sources.main)
@@ -59,23 +65,41 @@ def build(sources: Sources, sandbox: Sandbox | None, cache: Path | None = None) 
     return Program(tuple(argv), language.key, allowing(sandbox, folder), from_source=True)
 
 
+@cache
+def require_working(language: Language, sandbox: Sandbox | None) -> None:
+    """A toolchain that cannot build the least program is broken, and that is no fault of a source."""
+    toolchain = find_toolchain(language, sandbox is not None)
+    with tempfile.TemporaryDirectory(prefix="judge-toolchain-") as folder:
+        source = Path(folder, f"least{language.suffixes[0]}")
+        source.write_text(language.least)
+        try:
+            sandbox = allowing(sandbox, *toolchain.folders, source)
+            _compile(Sources(language, source), toolchain, sandbox, Path(folder, "built"))
+        except CompileError as error:
+            where = " in the sandbox" * bool(sandbox)
+            raise MissingToolchain(f"{language.title} needs '{language.tool}', which fails{where}: {error}") from None
+
+
 def _own_files(sources: Sources) -> list[Path]:
     """What a sandboxed program may read. Naming a file in an `#include` must not be enough to open it."""
     if sources.folder:
         return [sources.folder]
-    folder = sources.main.resolve().parent
-    nearby = (file for file in sources.files() if file.is_relative_to(folder))
-    return [sources.main, *(file for file in nearby if file.suffix in HEADERS or language_of(file))]
+    return [sources.main, *(file for file in sources.files() if _is_own(file, sources.main.resolve().parent))]
 
 
 def _fingerprint(sources: Sources, toolchain: Toolchain, sandboxed: bool) -> str:
     digest = hashlib.sha256(repr((sources.language, toolchain.tool, sandboxed)).encode())
     digest.update(str(os.stat(toolchain.tool).st_mtime_ns).encode())
-    files = _own_files(sources) if sandboxed and not sources.folder else sources.files()
+    home = (sources.folder or sources.main.parent).resolve()
+    files = [file for file in sources.files() if file == sources.main or not sandboxed or _is_own(file, home)]
     for file in [*files, *sorted(DRIVERS.glob("*.*"))]:
-        if not (sandboxed and sources.folder) or file.is_relative_to(sources.folder) or file.parent == DRIVERS:
-            digest.update(hashlib.sha256(os.fsencode(file.name) + b"/" + file.read_bytes()).digest())
+        name = os.path.relpath(file, home) if file.parent != DRIVERS else file.name
+        digest.update(hashlib.sha256(os.fsencode(name) + b"\0" + file.read_bytes()).digest())
     return digest.hexdigest()[:32]
+
+
+def _is_own(file: Path, home: Path) -> bool:
+    return file.resolve().is_relative_to(home) and is_source(file)
 
 
 def _compile(sources: Sources, toolchain: Toolchain, sandbox: Sandbox | None, target: Path) -> None:

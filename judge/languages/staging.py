@@ -1,17 +1,14 @@
 """Turns sources into a compiler's arguments: copies where file names matter, and drivers for function style."""
 
+import ast
 import re
 from pathlib import Path
 
-from judge.languages.sources import Sources, read_source, without_comments
+from judge.languages.sources import Sources, parse_python, read_source, without_comments
 
 DRIVERS = Path(__file__).with_name("drivers")
 
-_SPEAKS_FOR_ITSELF = {
-    "cpp": r"\bmain\s*\(",
-    "java": r"\bvoid\s+main\s*\(",
-    "python": r"(?m)^[^#\n]*(\binput\s*\(|\bstdin\b|\bopen\s*\(\s*0)",
-}
+_MAIN = {"cpp": r"\bmain\s*\(", "java": r"\bvoid\s+main\s*\("}
 _JAVA_LANDMARKS = re.compile(
     r"""  '(?:\\.|[^'\\])' | "(?:\\.|[^"\\\n])*" | [{}] | (?P<main>\bvoid\s+main\s*\()
         | \b(?P<public>public\s+(?:\w+\s+)*?)? (?:class|interface|enum|record) \s+ (?P<name>\w+)  """,
@@ -21,13 +18,22 @@ _JAVA_LANDMARKS = re.compile(
 
 def is_function_style(sources: Sources) -> bool:
     """Whether this is a `class Solution` with `specialSort`, which expects `compare` as a function."""
-    key = sources.language.key
-    if key not in _SPEAKS_FOR_ITSELF:
+    key, source = sources.language.key, read_source(sources.main)
+    code = without_comments(source) if key in _MAIN else source
+    if not (re.search(r"\b(class|struct)\s+Solution\b", code) and re.search(r"\bspecialSort\s*\(", code)):
         return False
-    source = read_source(sources.main)
-    code = source if key == "python" else without_comments(source)
-    declared = re.search(r"\b(class|struct)\s+Solution\b", code) and re.search(r"\bspecialSort\s*\(", code)
-    return bool(declared) and not re.search(_SPEAKS_FOR_ITSELF[key], code)
+    return not re.search(_MAIN[key], code) if key in _MAIN else key == "python" and not _reads_input(source)
+
+
+def _reads_input(python: str) -> bool:
+    """Code under `if __name__ == "__main__"` does not count: there it is the author's own trial."""
+    statements = [
+        s for s in parse_python(python).body if not (isinstance(s, ast.If) and "__name__" in ast.dump(s.test))
+    ]
+    uses = (
+        node for statement in statements for node in ast.walk(statement) if isinstance(node, ast.Call | ast.Attribute)
+    )
+    return any(re.match(r"input\(|open\(0|(sys\.)?stdin\b", ast.unparse(node)) for node in uses)
 
 
 def stage(sources: Sources, build: Path) -> list[str]:
@@ -38,8 +44,11 @@ def stage(sources: Sources, build: Path) -> list[str]:
         names = ["main.go", *(f"part{number}.go" for number in range(1, len(files)))]
         return [_write(build / name, read_source(file)) for name, file in zip(names, files, strict=True)]
     if sources.language.key == "cpp" and is_function_style(sources):
-        first = ["-include", DRIVERS / "prelude.hpp", "-include", sources.main, DRIVERS / "driver.cpp"]
-        return list(map(str, first))
+        label = sources.main.name.replace("\\", "").replace('"', "")
+        prelude, driver = ((DRIVERS / name).read_text() for name in ("prelude.hpp", "driver.cpp"))
+        text = f'{prelude}#line 1 "{label}"\n{read_source(sources.main)}\n#line 1 "driver.cpp"\n{driver}'
+        whole = _write(build / "src" / "whole.cpp", text)
+        return ["-iquote", str(sources.main.parent), whole, *map(str, sources.others)]
     kind = {"c": ["-x", "c"], "cpp": ["-x", "c++"]}.get(sources.language.key, [])  # whatever the ending's case
     return [*kind, *map(str, files)]
 

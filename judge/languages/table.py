@@ -26,6 +26,7 @@ class Language:
     compile: tuple[str, ...]  # the source files follow
     run: tuple[str, ...]
     flush: str
+    least: str  # the least program that builds
     entry_point: str = ""  # a pattern found only in a file where a program can start
     local_reference: str = ""  # a pattern whose group names another of the program's files
     link: tuple[str, ...] = ()
@@ -46,6 +47,7 @@ LANGUAGES = (
         link=("-lm", "-pthread"),
         run=("{build}/program",),
         flush="fflush(stdout);",
+        least="#include <stdio.h>\nint main(void) {}",
         entry_point=r"\bmain\s*\(",
         local_reference=_C_INCLUDE,
         compiles_together=True,
@@ -59,6 +61,7 @@ LANGUAGES = (
         link=("-pthread",),
         run=("{build}/program",),
         flush="std::cout << std::endl; or fflush(stdout);",
+        least="#include <vector>\nint main() {}",
         entry_point=r"\b(main|specialSort)\s*\(",
         local_reference=_C_INCLUDE,
         compiles_together=True,
@@ -71,7 +74,7 @@ LANGUAGES = (
         compile=("{tool}", "-I", "-S", "-c", _CHECK_PYTHON),
         run=("{tool}", "{source}"),
         flush="print(..., flush=True)",
-        local_reference=r"(?m)^\s*(?:from|import)\s+(\w+)",
+        least="pass",
         locate=("-I", "-c", _LOCATE_PYTHON),
     ),
     Language(
@@ -82,6 +85,7 @@ LANGUAGES = (
         compile=("{tool}", *_QUICK_JAVAC, "-encoding", "UTF-8", "-proc:none", "-cp", "{build}", "-d", "{build}"),
         run=("{tool_folder}/java", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-cp", "{build}", "{main_class}"),
         flush="out.flush();",
+        least="class Least { public static void main(String[] arguments) {} }",
         entry_point=r"\b(void\s+main|specialSort)\s*\(",
         memory_flags=(
             "-Xss{stack_mib}m",
@@ -100,6 +104,7 @@ LANGUAGES = (
         compile=("{tool}", "--check"),
         run=("{tool}", "{source}"),
         flush='fs.writeSync(1, line + "\\n");',
+        least=";",
         local_reference=r"""(?:require\(|from)\s*["'](\.[^"'\n]+)["']""",
         locate=("-p", "process.execPath"),
         memory_flags=(
@@ -117,8 +122,9 @@ LANGUAGES = (
         compile=("{tool}", "-O", "--edition=2021", "--crate-name=program", "-o", "{build}/program"),
         run=("{build}/program",),
         flush="out.flush().unwrap();",
+        least="fn main() {}",
         entry_point=r"\bfn\s+main\s*\(",
-        local_reference=r"\bmod\s+(\w+)\s*;",
+        local_reference=r'(?:\bmod\s+|\binclude\w*!\s*\(\s*"|#\[path\s*=\s*")([^";{\s]+)',
         locate=("--print", "sysroot"),
     ),
     Language(
@@ -129,6 +135,7 @@ LANGUAGES = (
         compile=("{tool}", "build", "-o", "{build}/program"),
         run=("{build}/program",),
         flush="writer.Flush()",
+        least="package main\nfunc main() {}",
         entry_point=r"\bfunc\s+main\s*\(",
         locate=("env", "GOROOT"),
         compiles_together=True,

@@ -48,6 +48,8 @@ class Expectation:
 
     @property
     def label(self) -> str:
+        if not self.rules:
+            return "unlabelled"
         whole = [rule for rule in self.rules if rule.tests is None]
         required = [rule.required for rule in whole if rule.required != _ANY]
         permitted = [verdict for verdict in _ANY if all(verdict in rule.permitted for rule in whole)]
@@ -78,8 +80,7 @@ def read_expectations(package: Package) -> list[Expectation]:
         rules = [
             rule for pattern, fields in patterns.items() if _matches(pattern, name) for rule in _rules(fields, file)
         ]
-        if rules:
-            expectations.append(Expectation(name, path, tuple(rules), package.legacy))
+        expectations.append(Expectation(name, path, tuple(rules), package.legacy))
     return expectations
 
 

@@ -58,6 +58,7 @@ def _data(key: str, sample: Generated) -> dict[str, str]:
     kept = {*sizes[:2], min(sizes, key=lambda n: abs(n - 10)), sizes[-1]}
     for case in (_short_enough(key, case) for case in default_suite(problem, batch=False, seed=0) if case.n in kept):
         stems.setdefault(format_test(problem, case), f"data/secret/{len(stems):03}-{_plain(case.name)}")
+    problem.parse_file(format_test(problem, sample))  # The validators will, so a fault in it should show now.
     for text, stem in stems.items():
         files |= {f"{stem}.in": text, f"{stem}.ans": ""}
     return files

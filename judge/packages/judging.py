@@ -86,7 +86,7 @@ def verify_package(folder: Path, options: Options, tell: Callable[[str], None]) 
     with _opened(folder, options, None) as bench:
         expectations = read_expectations(bench.package)
         if not expectations:
-            raise UsageError(f"{folder}: there is no labelled submission in submissions/")
+            raise UsageError(f"{folder}: there is no submission in submissions/")
         limits, verified = bench.limits(options), []
         for done, expectation in enumerate(expectations):
             tell(f"{done} of {len(expectations)} submissions; now {expectation.name}")

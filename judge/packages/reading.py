@@ -124,10 +124,19 @@ def _validator(folder: Path) -> Path:
     return found[0]
 
 
+def _inputs(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
+    """A group may be a link to another."""
+    if folder.resolve() in above:
+        raise UsageError(f"{folder}: this link leads to a folder that holds it")
+    for path in sorted(visible(folder), key=lambda path: path.name.removesuffix(".in")):
+        if path.is_dir():
+            yield from _inputs(path, (*above, folder.resolve()))
+        elif path.suffix == ".in":
+            yield path
+
+
 def _tests(data: Path, group: str, flags: list[str]) -> Iterator[Test]:
-    for path in sorted((data / group).rglob("*.in"), key=lambda path: path.with_suffix("").parts):
-        if path.name.startswith(".") or path.is_dir():
-            continue
+    for path in _inputs(data / group):
         if not path.exists():
             raise UsageError(f"{path}: this link leads nowhere")
         folders = [parent for parent in reversed(path.parents) if parent.is_relative_to(data)]

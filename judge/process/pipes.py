@@ -31,7 +31,7 @@ class Pipes:
         self.backlog = bytearray()  # input that did not fit into the pipe yet
         self.stderr_bytes = 0
         self._stderr = bytearray()
-        self._input_ends = False
+        self.input_ends = False
 
     def __enter__(self) -> Self:
         return self
@@ -61,14 +61,14 @@ class Pipes:
             pass
         except BrokenPipeError:  # Not reading is no fault.
             self.backlog.clear()
-            self._input_ends = True
-        if self._input_ends and not self.backlog:
+            self.input_ends = True
+        if self.input_ends and not self.backlog:
             self._close(self.input)
             self.input = -1
 
     def end_input(self) -> None:
         """Close the program's input, once the backlog has gone out."""
-        self._input_ends = True
+        self.input_ends = True
         self.send(b"")
 
     def receive(self) -> bytes:

@@ -5,8 +5,10 @@ has used up all that it was sent and asks for more: until it is starved. So a re
 the contestant's output, and one after it is only an echo of the failure.
 """
 
+import math
 import os
 import select
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -22,6 +24,8 @@ from judge.process.watchdog import Watchdog
 
 MAX_OUTPUT_MIB = 64  # from each side
 _BLIND_STARVING_SECONDS = 1.0
+# When a contestant is stopped far ahead of the interactor, that gets this long to object to what its pipe holds.
+_FLOOD_SECONDS = 2.0
 
 
 @dataclass(frozen=True)
@@ -56,6 +60,7 @@ class _Relay:
         self.starved_at: int | None = None
         self.flooder: str | None = None
         self._unfed_seconds = 0.0
+        self._flood_deadline = math.inf
 
     def run(self) -> Relayed:
         both = [self.guest.pipes, self.host.pipes]
@@ -131,11 +136,17 @@ class _Relay:
         guest, host = self.guest_watch, self.host_watch
         guest.look()
         host.look()
+        if self.guest.stopped and self.host.pipes.backlog:
+            self.host.pipes.backlog.clear()
+            self._flood_deadline = time.monotonic() + _FLOOD_SECONDS
+        if self.host.running and time.monotonic() > self._flood_deadline:
+            self.starved_at = len(self.chunks) if self.starved_at is None else self.starved_at
+            self.host.stop(Stop.FAULT)
         if has_traffic([self.guest.pipes, self.host.pipes]):
             return
         if not self.host.running:
             guest.charge()
-        elif not self.host.pipes.input_open:
+        elif self.host.pipes.input_ends:
             host.charge()
             if not self.guest.pipes.output_open and not guest.waits_for_input:
                 guest.charge()
@@ -155,4 +166,5 @@ class _Relay:
         patience = _BLIND_STARVING_SECONDS if activity is Activity.UNKNOWN else self.host.limits.cpu_seconds / 2
         if self.host_watch.waits_for_input or self._unfed_seconds > patience:
             self.starved_at = len(self.chunks)
+            self.host.pipes.backlog.clear()
             self.host.pipes.end_input()

@@ -1,7 +1,5 @@
 """What `judge doctor` says about this machine."""
 
-from judge.languages.table import LANGUAGES, Language
-from judge.languages.toolchains import MissingToolchain, version_of
 from judge.process import linux
 from judge.process.sandbox import PROTECTIONS, obstacle
 from judge.reports.layout import paragraphs, section
@@ -19,19 +17,12 @@ a deadlock is seen only when the wall allowance ends
 a process that leaves its process group is not ended"""
 
 
-def render_machine() -> str:
+def render_machine(toolchains: dict[str, str]) -> str:
     reason = obstacle()
     sandbox = f"not available: {reason}\n'judge grade' needs --no-sandbox here" if reason else "\n".join(PROTECTIONS)
     return paragraphs(
-        section("Toolchains", "\n".join(f"{language.title:<12}{_state(language)}" for language in LANGUAGES)),
+        section("Toolchains", "\n".join(f"{title:<12}{printable(state)}" for title, state in toolchains.items())),
         section("Limits", _WITH_LINUX if linux.AVAILABLE else _WITHOUT_LINUX),
         section("Sandbox" if reason else "Sandbox (Landlock and seccomp), in which a program", sandbox),
         section("Workers", f"{usable_cores()}, one for each core that this process may use"),
     )
-
-
-def _state(language: Language) -> str:
-    try:
-        return printable(version_of(language))
-    except MissingToolchain as error:
-        return printable(f"missing: {error}")

@@ -38,7 +38,7 @@ class BuildJob(Job[Program | Decision]):
         from judge.languages.sources import UnclearProgram, find_sources
 
         try:
-            return build(find_sources(self.path), self.sandbox)
+            return build(find_sources(self.path, preferred="main.py"), self.sandbox)
         except CompileError as error:
             missing = re.search("cannot find symbol|undefined reference", str(error)) and not self.path.is_dir()
             advice = "\nIf the program has several source files, name their folder." if missing else ""

@@ -3,6 +3,7 @@
 import functools
 import os
 import sys
+import types
 import typing
 
 
@@ -13,9 +14,10 @@ def compare(a: int, b: int) -> bool:
 
 def main(path: str) -> None:
     sys.path[0] = os.path.dirname(path)
+    sys.modules["solution"] = module = types.ModuleType("solution")  # dataclasses look for their module here
+    module.__file__, names = path, vars(module)
     # Online judges provide these names, so published solutions use them without an import.
-    names: dict[str, typing.Any] = {"List": typing.List, "cmp_to_key": functools.cmp_to_key}  # noqa: UP006
-    names.update(__name__="solution", __file__=path, functools=functools, compare=compare)
+    names.update(List=typing.List, cmp_to_key=functools.cmp_to_key, functools=functools, compare=compare)  # noqa: UP006
     with open(path, "rb") as file:
         exec(compile(file.read(), path, "exec"), names)
     names["compare"] = compare  # Some solutions define a dummy.
