@@ -1,5 +1,6 @@
 """ICPC packages: reading, verifying and exporting them."""
 
+import json
 import os
 import subprocess
 import sys
@@ -147,6 +148,12 @@ def test_contest_tools_accept_an_export(problem, kind, commands):
     need("pypy3")
     folder = Path(Path(problem).stem)
     cli("export", problem, "--format", kind, folder, status=0)
+    if kind == "icpc-legacy":  # Both tools default to PyPy. This one gets CPython, so that both are tried.
+        commands_of = {
+            "compile": f"{sys.executable} -m py_compile {{files}}",
+            "run": f"{sys.executable} -S {{mainfile}}",
+        }
+        write("languages.yaml", json.dumps({"python3": commands_of}))
     # bt keeps a game on one core by itself. Waking another is so slow in some virtual machines that games time out.
     one_core = ["taskset", "-c", str(max(os.sched_getaffinity(0)))]
     for command in commands:
