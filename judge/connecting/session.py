@@ -45,7 +45,7 @@ def run_connected(
     own_limits = Options(time_limit=outside.seconds).limits(max(10, 2 * limits.cpu_seconds), INTERACTOR_MEMORY_MIB)
     tests, warnings = _tests(options.inputs), []
     if outside.style == CODEJAM:
-        warnings = ["a Code Jam tool makes its own data, so --input is not used"] * bool(options.inputs)
+        warnings = ["a Code Jam tool makes its own data, so --input is not used"] if options.inputs else []
         tests = [Test("test", arguments=("0",) if len(words) == 1 else ())]
     with Pool(1 if listen else options.jobs, listen) as pool:
         try:

@@ -23,6 +23,7 @@ _CRASH_REPORT = re.compile(
     r"|\S+: (\d+: )?(can't open file|cannot open|Syntax error))",
     re.MULTILINE,
 )
+_OVERRUNS = {Stop.CPU: "ran past its time limit", Stop.MEMORY: "ran past its memory limit"}
 _END_OF_INPUT = ("EOFError", "NoSuchElementException")
 
 
@@ -51,11 +52,10 @@ def decide_against(account: Account, ending: Ending, limits: Limits) -> Decision
         return Decision(Verdict.JE, "the interactor does not flush its output: on a terminal it says more")
     if account.flooder == "judge":
         return Decision(Verdict.JE, "the interactor wrote more than the judge relays")
-    said = _interpret(
-        "interactor", account.style, account.ending, account.message, account.starved and not ending.clean
-    )
+    echoes = account.starved and not ending.clean
+    said = _interpret("interactor", account.style, account.ending, account.message, after_failure=echoes)
     if account.checker:
-        said = _interpret("checker", TESTLIB, account.checker, account.checker.stderr.strip(), False)
+        said = _interpret("checker", TESTLIB, account.checker, account.checker.stderr.strip(), after_failure=False)
     # If it was the judge that cut the contestant off, how the interactor took that is of no account.
     cut_off = account.starved and ending.stopped is not None
     if said.verdict is Verdict.JE and not cut_off:
@@ -76,14 +76,14 @@ def _interpret(role: str, style: str, ending: Ending, message: str, after_failur
     if verdict and (not crashed or after_failure or any(name in last_words for name in _END_OF_INPUT)):
         return Decision(verdict, None if verdict is Verdict.AC else message or f"the {role} rejected it")
     if ending.stopped:
-        cause = {Stop.CPU: "ran past its time limit", Stop.MEMORY: "ran past its memory limit"}.get(ending.stopped)
-        cause = cause or "hung"
+        cause = _OVERRUNS.get(ending.stopped, "hung")
+    elif crashed:
+        cause = "crashed"
     elif style == TESTLIB and ending.status == _TESTLIB_POINTS:
         cause = "gave points, and scoring is not supported"
+    elif style == ICPC and ending.status >= 0:
+        cause = f"{describe_status(ending.status)}, and only 42 and 43 are verdicts"
     else:
-        cause = "crashed" if crashed else describe_status(ending.status)
-        cause += ", and only 42 and 43 are verdicts" * (style == ICPC and ending.status >= 0 and not crashed)
-    when = " after the program had failed" * after_failure
-    return Decision(
-        Verdict.JE, f"the {role} {cause}{when}" + f":\n{last_words or message}" * bool(last_words or message)
-    )
+        cause = describe_status(ending.status)
+    when = "after the program had failed, " if after_failure else ""
+    return Decision(Verdict.JE, ":\n".join(filter(None, [f"{when}the {role} {cause}", last_words or message])))

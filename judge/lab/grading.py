@@ -2,7 +2,6 @@
 
 import errno
 import hashlib
-import os
 import shutil
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -22,7 +21,7 @@ from judge.languages.sources import UnclearProgram, find_sources
 from judge.languages.toolchains import MissingToolchain
 from judge.process.command import Sandbox
 from judge.running.case import CaseJob
-from judge.running.catalog import load_problem
+from judge.running.catalog import BUILT_IN, load_problem, plugin_file
 from judge.running.job import Job, Listen
 from judge.running.pool import Pool
 from judge.running.prepare import has_reference, protections, reference
@@ -90,7 +89,7 @@ class _Grading:
         self.lab, self.journal, self.work, self.sandbox = lab, journal, work, sandbox
         self.seed = journal.seed if lab.seed is None else lab.seed
         self._cases = [(group.rules, case) for group in lab.groups for case in group.cases(self.seed)]
-        problem = Path(lab.problem).read_bytes() if os.path.isabs(lab.problem) else lab.problem.encode()
+        problem = lab.problem.encode() if lab.problem in BUILT_IN else plugin_file(lab.problem).read_bytes()
         self._setting = f"{hashlib.sha256(problem).hexdigest()} {sandbox is not None}"
 
     def build(self, pool: Pool, submissions: list[Submission], tell: Callable[[str], None]) -> dict[str, Program]:

@@ -45,7 +45,7 @@ class Marks:
         """One line, which holds no measurement and so is the same on every run."""
         errors = [case.message for case in self.cases if case.verdict is Verdict.JE]
         reason = (self.obstacle.message if self.obstacle else next(iter(errors), "")) or ""
-        flag = "JUDGE ERROR, not graded: " * (self.score is None)
+        flag = "JUDGE ERROR, not graded: " if self.score is None else ""
         return flag + reason.partition("\n")[0].removesuffix(":")
 
     def to_json(self) -> dict[str, Any]:

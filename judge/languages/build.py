@@ -76,7 +76,7 @@ def require_working(language: Language, sandbox: Sandbox | None) -> None:
             sandbox = allowing(sandbox, *toolchain.folders, source)
             _compile(Sources(language, source), toolchain, sandbox, Path(folder, "built"))
         except CompileError as error:
-            where = " in the sandbox" * bool(sandbox)
+            where = " in the sandbox" if sandbox else ""
             raise MissingToolchain(f"{language.title} needs '{language.tool}', which fails{where}: {error}") from None
 
 

@@ -35,7 +35,7 @@ class Sources:
         found = [self.main, *self.others]
         if self.folder:  # Not every way to name another file is known, so all count.
             found += [file for file in _files_in(self.folder) if file not in found and is_source(file)]
-        for path in found:
+        for path in filter(is_source, found):  # An `#include` may name any file at all, so others are not opened.
             found += [other for other in dict.fromkeys(_references(path, self.language)) if other not in found]
         return found
 

@@ -63,9 +63,10 @@ class Expectation:
             within = [case for case in cases if rule.tests is None or _matches(rule.tests, case.name)]
             for case in within:
                 if COARSE[case.verdict] not in rule.permitted:
-                    return f"{case.name} got {case.verdict}" + f": {case.message}" * bool(case.message)
+                    return f"{case.name} got {case.verdict}" + (f": {case.message}" if case.message else "")
             if within and not any(COARSE[case.verdict] in rule.required for case in within):
-                return f"no test{f' in {rule.tests}' * bool(rule.tests)} got {' or '.join(rule.required)}"
+                place = f" in {rule.tests}" if rule.tests else ""
+                return f"no test{place} got {' or '.join(rule.required)}"
         return None
 
 

@@ -101,7 +101,8 @@ def _descriptions(problem: AnyProblem, legacy: bool) -> dict[str, str]:
         settings = {"problem_format_version": "2025-09", **identity, "type": "interactive", "limits": limits}
     largest = max(problem.sizes)
     size = f"N is at most {largest:,}, and the budget is then {problem.budget(largest):,} queries."
-    size += "\nThe judge may decide the hidden instance as the game goes." * problem.provides("adversary")
+    if problem.provides("adversary"):
+        size += "\nThe judge may decide the hidden instance as the game goes."
     sections = [problem.statement.strip("\n"), f"{PROTOCOL.format(word=problem.query_word)}\n\n{size}"]
     task, protocol = (text.replace(r"\end{verbatim}", r"\end {verbatim}") for text in sections)
     statement = (

@@ -15,12 +15,6 @@ from protocols.violations import printable
 
 _LEGACY_VERSIONS = ("legacy", "legacy-icpc")
 _NEW_VERSIONS = ("2025-09", "2023-07-draft", "2023-07")  # The drafts are the same in all that is read here.
-_UNSUPPORTED_TYPES = {
-    "scoring": "scoring",
-    "score": "scoring",
-    "multi-pass": "multi-pass",
-    "submit-answer": "submit-answer",
-}
 
 
 @dataclass(frozen=True)
@@ -106,13 +100,19 @@ def visible(folder: Path) -> list[Path]:
 def _refuse_unsupported(folder: Path, settings: dict[Any, Any]) -> None:
     path = folder / "problem.yaml"
     kinds = words(settings.get("type"), path) + words(settings.get("validation"), path)
-    features = [f"{_UNSUPPORTED_TYPES[kind]} problems" for kind in kinds if kind in _UNSUPPORTED_TYPES]
-    features += ["problems that are not interactive"] * ("interactive" not in kinds)
-    features += ["constants"] * bool(settings.get("constants"))
-    features += [f"{name}/ folders" for name in ("include", "static_validator") if visible(folder / name)]
-    features += [".files folders of test cases"] * any((folder / "data").rglob("*.files"))
-    if features:
-        raise UsageError(f"{folder}: {features[0]} are not supported")
+    present = {
+        "scoring problems": "scoring" in kinds or "score" in kinds,
+        "multi-pass problems": "multi-pass" in kinds,
+        "submit-answer problems": "submit-answer" in kinds,
+        "problems that are not interactive": "interactive" not in kinds,
+        "constants": settings.get("constants"),
+        "include/ folders": visible(folder / "include"),
+        "static validators": visible(folder / "static_validator"),
+        ".files folders of test cases": any((folder / "data").rglob("*.files")),
+    }
+    for feature, is_used in present.items():
+        if is_used:
+            raise UsageError(f"{folder}: {feature} are not supported")
 
 
 def _validator(folder: Path) -> Path:

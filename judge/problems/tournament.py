@@ -152,7 +152,7 @@ def _hint(hidden: Relation, a: int, b: int, all_backwards: bool) -> str | None:
         certain = "is" if hidden.n > 2 else "may be"  # With two elements, every mistake looks so.
         return f"The path {certain} reversed: list the least element first." if all_backwards else None
     cycle = f"{a + 1} < {between + 1} < {b + 1} < {a + 1}"
-    other_cause = " Or else the path is reversed." * all_backwards  # In a cycle of three, both look alike.
+    other_cause = " Or else the path is reversed." if all_backwards else ""  # alike in a cycle of three
     return f"The relation is not transitive ({cycle}), so only a reply proves the order of neighbours.{other_cause}"
 
 

@@ -1,4 +1,4 @@
-"""The I/O loop between a contestant and an outside interactor.
+"""The I/O loop between a contestant (the guest) and an outside interactor (the host).
 
 Who ended first is settled by cause, not by clock. When the contestant fails, the interactor is not told until it
 has used up all that it was sent and asks for more: until it is starved. So a rejection before that point is about
@@ -136,12 +136,7 @@ class _Relay:
         guest, host = self.guest_watch, self.host_watch
         guest.look()
         host.look()
-        if self.guest.stopped and self.host.pipes.backlog:
-            self.host.pipes.backlog.clear()
-            self._flood_deadline = time.monotonic() + _FLOOD_SECONDS
-        if self.host.running and time.monotonic() > self._flood_deadline:
-            self.starved_at = len(self.chunks) if self.starved_at is None else self.starved_at
-            self.host.stop(Stop.FAULT)
+        self._cut_flood_short()
         if has_traffic([self.guest.pipes, self.host.pipes]):
             return
         if not self.host.running:
@@ -158,6 +153,14 @@ class _Relay:
             guest.charge(may_deadlock=host.activity is Activity.STUCK)
         else:
             host.charge()
+
+    def _cut_flood_short(self) -> None:
+        if self.guest.stopped and self.host.pipes.backlog:
+            self.host.pipes.backlog.clear()
+            self._flood_deadline = time.monotonic() + _FLOOD_SECONDS
+        if self.host.running and time.monotonic() > self._flood_deadline:
+            self.starved_at = len(self.chunks) if self.starved_at is None else self.starved_at
+            self.host.stop(Stop.FAULT)
 
     def _starve(self) -> None:
         activity = self.host_watch.activity

@@ -20,7 +20,7 @@ def tally(verdicts: Iterable[Verdict]) -> str:
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def table(rows: Sequence[dict[str, str]], left: Sequence[str] = ()) -> str:

@@ -18,7 +18,9 @@ def render_problem(problem: AnyProblem) -> str:
         {"N": figure(n), "budget": figure(problem.budget(n)), "lower bound": figure(problem.lower_bound(n))}
         for n in suite_sizes(problem, batch=False)
     ]
-    families = [name + " (on request only)" * (name in problem.optional_families) for name in family_names(problem)]
+    families = [
+        f"{name} (on request only)" if name in problem.optional_families else name for name in family_names(problem)
+    ]
     return paragraphs(
         section(problem.name, problem.statement),
         section("Protocol", PROTOCOL.format(word=problem.query_word)),

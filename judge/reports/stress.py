@@ -23,7 +23,9 @@ def render_stress(report: StressReport, rerun: str) -> str:
     if error:
         return error
     sources = ", ".join(f"{cases:,} {source}" for source, cases in report.by_source.items())
-    ending = f"no failure in {counted(report.cases_run, 'case')}" + " before the interruption" * report.interrupted
+    ending = f"no failure in {counted(report.cases_run, 'case')}"
+    if report.interrupted:
+        ending += " before the interruption"
     return paragraphs(_coverage(report), section("Covered", fill(sources, 96)), f"{coloured(Verdict.AC)}: {ending}")
 
 
@@ -42,8 +44,9 @@ def _coverage(report: StressReport) -> str:
     """Small sizes get a row each; larger ones share one with the sizes of the same bit length."""
     bands = groupby(sorted(report.by_size.items()), lambda item: item[0] - 9 if item[0] < 8 else item[0].bit_length())
     rows = [_row(list(band)) for _, band in bands]
-    counts = any(row["most queries"] for row in rows)
-    return table(rows) + "\nQueries are those at the largest N of each row." * counts if rows else ""
+    if any(row["most queries"] for row in rows):
+        return f"{table(rows)}\nQueries are those at the largest N of each row."
+    return table(rows) if rows else ""
 
 
 def _row(band: list[tuple[int, Covered]]) -> dict[str, str]:

@@ -83,7 +83,7 @@ def _conclusion(report: Report) -> str:
     total = counted(len(report.cases), "case")
     if not failed:
         return f"{coloured(Verdict.AC)}: {total} accepted"
-    names = ", ".join(failed[:MAX_NAMES]) + ", ..." * (len(failed) > MAX_NAMES)
-    blame = "; the judge is at fault, not the program" * (report.verdict is Verdict.JE)
-    listed = f" ({names})" * (len(report.cases) > MAX_ROWS)
+    names = ", ".join(failed[:MAX_NAMES]) + (", ..." if len(failed) > MAX_NAMES else "")
+    blame = "; the judge is at fault, not the program" if report.verdict is Verdict.JE else ""
+    listed = f" ({names})" if len(report.cases) > MAX_ROWS else ""
     return f"{coloured(report.verdict)}: {len(failed):,} of {total} failed{listed}{blame}"

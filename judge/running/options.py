@@ -53,7 +53,7 @@ class Options:
         for name, (low, high) in _RANGES.items():
             value = getattr(self, name)
             if value is not None and (type(value) is not int or not low <= value <= high):
-                span = f" from {low:,}" * (low > -math.inf) + f" to {high:,}" * (high < math.inf)
+                span = (f" from {low:,}" if low > -math.inf else "") + (f" to {high:,}" if high < math.inf else "")
                 raise UsageError(f"{name.replace('_', ' ')} must be a whole number{span}, not {value!r}")
         for name, value in (("time limit", self.time_limit), ("seconds", self.seconds)):
             if value is not None and (type(value) not in (int, float) or not 0 < value <= MAX_SECONDS):

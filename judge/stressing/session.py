@@ -77,6 +77,7 @@ def _stress(
 
 
 def _first_failure(outcomes: Iterable[Outcome], total: int, tell: Tell, report: StressReport) -> Failure | None:
+    goal = f" of {total:,}" if total < MAX_CASES else ""
     for outcome in outcomes:
         result = outcome.result
         report.cases_run += 1
@@ -85,7 +86,7 @@ def _first_failure(outcomes: Iterable[Outcome], total: int, tell: Tell, report: 
         report.by_size.setdefault(result.n or 0, Covered(result.lower_bound)).add(result)
         family = source_of(result.name)
         report.by_source[family] = report.by_source.get(family, 0) + 1
-        tell(f"{report.cases_run:,}{f' of {total:,}' * (total < MAX_CASES)} cases accepted; last: {result.name}")
+        tell(f"{report.cases_run:,}{goal} cases accepted; last: {result.name}")
     return None
 
 
