@@ -18,18 +18,20 @@ def against_floor() -> Iterator[Row]:
     ):
         program = [insertion()] if problem == "tournament" else [compiled("benchmarks/bisect_cells.cpp"), problem]
         floor = compiled("benchmarks/floor.c")
-        works = {
-            "floor": command(floor, "pinned", problem, n, cases, *program),
-            "judge run": _run(problem, n, cases, "--", *program),
-            "with --transcripts": _run(problem, n, cases, "--transcripts=transcripts", "--", *program),
-            "C, unpinned": command(floor, "unpinned", problem, n, cases, *program),
-        }
+        least, ours, recorded = alternate(
+            command(floor, "pinned", problem, n, cases, *program),
+            _run(problem, n, cases, "--", *program),
+            _run(problem, n, cases, "--transcripts=transcripts", "--", *program),
+        )
+        row = {"work": f"{problem}, N = {n}, {cases} cases", "floor": f"{least:.2f} s"}
+        row |= {"judge run": ratio(ours / least), "with --transcripts": ratio(recorded / least)}
+        # The other baselines can be ten times slower, and cost the same for each case, so they get fewer.
+        few = max(1, cases // 10)
+        others = {"C, unpinned": command(floor, "unpinned", problem, n, few, *program)}
         if problem == "tournament":
-            works["plain Python"] = partial(_plain_judge, n, cases)
-        close, far = list(works.values())[:3], list(works.values())[3:]
-        least, *others = alternate(*close, rounds=7) + alternate(*far, rounds=1)  # The far ones take minutes.
-        ratios = dict(zip(list(works)[1:], (ratio(time / least) for time in others), strict=True))
-        yield {"work": f"{problem}, N = {n}, {cases} cases", "floor": f"{least:.2f} s", **ratios}
+            others["plain Python"] = partial(_plain_judge, n, few)
+        least, *times = alternate(command(floor, "pinned", problem, n, few, *program), *others.values(), rounds=1)
+        yield row | {name: ratio(time / least) for name, time in zip(others, times, strict=True)}
 
 
 def pairs() -> Iterator[Row]:
@@ -39,9 +41,9 @@ def pairs() -> Iterator[Row]:
     stress = command(JUDGE, "stress", "tournament", "--jobs=1", insertion())
     comparisons = {
         "one worker against two, N = 1000": (fixed(1000, 40), fixed(1000, 40, "--jobs=2"), 5),
-        "one worker against two, N = 8": (fixed(8, 2000), fixed(8, 2000, "--jobs=2"), 5),
+        "one worker against two, N = 8": (fixed(8, 1500), fixed(8, 1500, "--jobs=2"), 3),
         "the adversary against a fixed instance": (fixed(1000, 20, "--family=adversary"), fixed(1000, 20), 5),
-        "1,000 stress cases against 1,000 at N = 8": (stress, fixed(8, 1000), 3),
+        "1,000 stress cases against 1,000 at N = 8": (stress, fixed(8, 1000), 1),
         "judge --help against python -c pass": (command(JUDGE, "--help"), command(sys.executable, "-c", "pass"), 21),
     }
     for name, (first, second, rounds) in comparisons.items():

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from judge.core.cases import Generated, start_dialogue
-from judge.core.dialogue import Batch, Game
+from judge.core.dialogue import Batch
 from judge.core.verdicts import judge_output
 from judge.running.catalog import load_problem
 from protocols.lines import LineReader
@@ -55,13 +55,22 @@ def test_lines_lose_only_their_white_space():
     st.integers(0, 6),
 )
 def test_the_fast_path_equals_the_general_one(name, family, chunks, budget):
-    def play(feed, chunks):
-        game = start_dialogue(load_problem(name), Generated(family, 3), budget)
-        replies = b"".join(feed(game, chunk) for chunk in [b"", *chunks])
+    def play(chunks, quickly):
+        game, replies = start_dialogue(load_problem(name), Generated(family, 3), budget), b""
+        for chunk in chunks:
+            reply = game.shortcut(chunk) if quickly and game.room() else None
+            if reply:
+                game.absorb([chunk, reply])
+            replies += reply or game.feed(chunk)
         return replies, game.queries, judge_output(game.finish(clean_exit=True))
 
-    fast = lambda game, chunk: game.feed(chunk)  # noqa: E731
-    assert play(fast, chunks) == play(Game.feed, chunks) == play(Game.feed, [b"".join(chunks)])
+    assert play(chunks, quickly=True) == play(chunks, quickly=False) == play([b"".join(chunks)], quickly=False)
+
+
+def test_the_tournaments_shortcut_gives_every_reply():
+    game = start_dialogue(load_problem("tournament"), Generated("random", 12), None)
+    queries = [b"compare %d %d\n" % (a, b) for a in range(1, 13) for b in range(1, 13)]
+    assert list(map(game.shortcut, queries)) == list(map(game.feed, queries))
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 import statistics
 from functools import cmp_to_key
 from itertools import pairwise, permutations
+from random import Random
 
 import pytest
 from hypothesis import given
@@ -74,6 +75,17 @@ def test_the_default_solver_keeps_its_query_counts():
 @pytest.mark.parametrize(("strategy", "forced"), [("binary-insertion", 8977), ("merge-insertion", 8641)])
 def test_the_adversary_forces_the_worst_case(strategy, forced):
     assert play_tournament(tournament.STRATEGIES[strategy], Generated("adversary", 1000)) == ("AC", forced)
+
+
+@given(st.lists(st.tuples(st.integers(0, 6), st.integers(0, 6)), min_size=20, max_size=40))
+def test_the_adversary_follows_its_rule_on_the_whole_closure(queries):
+    adversary, known = load_problem("tournament").adversary(7, Random()), {(a, a) for a in range(7)}
+    for a, b in (pair for pair in queries if pair[0] != pair[1]):
+        height = {x: sum((y, x) in known for y in range(7)) - sum((x, y) in known for y in range(7)) for x in (a, b)}
+        less = (a, b) in known or ((b, a) not in known and height[a] <= height[b])
+        assert adversary.reply([str(a + 1), str(b + 1)]) == ("<" if less else ">")
+        low, high = (a, b) if less else (b, a)
+        known |= {(x, y) for x in range(7) for y in range(7) if {(x, low), (high, y)} <= known}
 
 
 def test_the_adversary_defeats_randomised_quicksort():

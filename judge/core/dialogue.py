@@ -11,9 +11,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import chain, islice, repeat
+from types import MethodType
 from typing import Any, Callable
 
-from judge.core.problem import Adversary, AnyProblem
+from judge.core.problem import Adversary, AnyProblem, Shortcut
 from judge.core.results import CONTESTANT, JUDGE, Turn
 from judge.core.verdicts import Heard
 from protocols.lines import BYTE_ORDER_MARK, LineReader, line_cap, output_cap
@@ -91,6 +92,20 @@ class Game(ABC):
         return zip(repeat(CONTESTANT), filter(None, _LINE_AND_BLANKS.findall(self.output)))
 
 
+def _plain_queries(word: str, reply: Callable[[list[str]], str], lines: dict[str, bytes]) -> Shortcut:
+    """The shortcut for any problem: a chunk that is one short line of ASCII goes straight to `reply`."""
+    match_plain = _plain_query(word).fullmatch
+
+    def shortcut(chunk: bytes) -> bytes | None:
+        match = match_plain(chunk)
+        try:
+            return lines[reply(match[1].decode().split())] if match else None
+        except Violation:
+            return None
+
+    return shortcut
+
+
 @cache
 def _plain_query(word: str) -> re.Pattern[bytes]:
     room = max(1, _PLAIN_QUERY_BYTES - len(word.encode()) - len(" \r\n"))
@@ -108,41 +123,34 @@ class _ReplyLines(dict[str, bytes]):
 
 
 class Dialogue(Game):
-    """The interactive form. `hidden` is an instance or an `Adversary`."""
+    """The interactive form. `hidden` is an instance or an `Adversary`.
+
+    Nearly every chunk is one plain query, and an I/O loop may answer those itself: up to `room()` of them by
+    `shortcut`, which it then hands to `absorb`, each followed by its reply. Any other chunk, and so every fault, is
+    left to `feed`. A property test holds the two ways equal.
+    """
 
     def __init__(self, problem: AnyProblem, hidden: Any, n: int, budget: int) -> None:
         super().__init__(problem, n, format_greeting(n, budget), LineReader(line_cap(n), output_cap(n, budget)))
         self.budget = budget
         self.queries = 0
         self._hidden = hidden
-        self._replier = hidden
-        self._reply: Callable[[Any, list[str]], str] = (
-            type(hidden).reply if isinstance(hidden, Adversary) else problem.reply
-        )
-        self._match_plain_query = _plain_query(problem.query_word).fullmatch
-        self._plain_until = 0  # Below this many queries, a plain one breaks neither the budget nor the output cap.
+        self._reply = hidden.reply if isinstance(hidden, Adversary) else MethodType(problem.reply, hidden)
         self._lines = _ReplyLines()
+        own = None if isinstance(hidden, Adversary) else problem.shortcut(hidden)
+        self.shortcut = own or _plain_queries(problem.query_word, self._reply, self._lines)
 
-    def feed(self, chunk: bytes) -> bytes:
-        # Nearly every chunk is one plain query, and those skip the line reader. Anything else, and every
-        # fault, is left to it. A property test holds the two ways equal.
-        if self.queries < self._plain_until and (match := self._match_plain_query(chunk)):
-            try:
-                reply = self._lines[self._reply(self._replier, match[1].decode().split())]
-            except Violation:
-                pass
-            else:
-                reader = self._reader
-                reader.received += chunk
-                reader.number += 1
-                self.queries += 1
-                self._replies += reply
-                return reply
-        replies, reader = super().feed(chunk), self._reader
-        room = (reader.max_total - len(reader.received)) // _PLAIN_QUERY_BYTES
-        between_lines = not (reader.unfinished or self.fault or self.finished)
-        self._plain_until = min(self.budget, self.queries + room) if between_lines else 0
-        return replies
+    def room(self) -> int:
+        reader = self._reader
+        if reader.unfinished or self.fault or self.finished:
+            return 0
+        return min(self.budget - self.queries, (reader.max_total - len(reader.received)) // _PLAIN_QUERY_BYTES)
+
+    def absorb(self, exchanges: list[bytes]) -> None:
+        self._reader.received += b"".join(exchanges[::2])
+        self._replies += b"".join(exchanges[1::2])
+        self._reader.number += len(exchanges) // 2
+        self.queries += len(exchanges) // 2
 
     def instances(self) -> list[Any]:
         if isinstance(self._hidden, Adversary):
@@ -161,7 +169,7 @@ class Dialogue(Game):
         if is_answer:
             self._take_answer(operands)
             return
-        reply = self._reply(self._replier, operands)
+        reply = self._reply(operands)
         self.queries += 1
         if self.queries > self.budget:
             raise TooManyQueries(f"query {self.queries:,}, {quote(line)}, is past the budget of {self.budget:,}")

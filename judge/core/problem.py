@@ -6,12 +6,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from random import Random
-from typing import Any, Callable, Generic, TypeVar
+from typing import Any, Callable, Generic, Optional, TypeVar
 
 from protocols.messages import COMPARE
 
 Hidden = TypeVar("Hidden")
 Exchange = tuple[list[str], str]  # a query's operands and its reply
+Shortcut = Callable[[bytes], Optional[bytes]]  # a chunk of output -> the reply's line, if it is one plain query
 
 ADVERSARY = "adversary"
 PROTOCOL = """\
@@ -107,6 +108,10 @@ class Problem(ABC, Generic[Hidden]):
 
     def strategy(self) -> Any:
         """A Hypothesis strategy for small instances, which stress draws from; or None."""
+        return None
+
+    def shortcut(self, hidden: Hidden) -> Shortcut | None:
+        """A quicker way to the same replies as `reply`, for lines of under 128 bytes."""
         return None
 
     def warning(self, hidden: Hidden) -> str | None:

@@ -15,7 +15,6 @@ class Relation:
     def __init__(self, rows: Iterable[int]) -> None:
         self.rows = [row & ((1 << a) - 1) for a, row in enumerate(rows)]
         self.n = len(self.rows)
-        self.labels = labels(self.n)
 
     @classmethod
     def ordered(cls, order: Sequence[int]) -> Relation:
@@ -57,4 +56,8 @@ def labels(n: int) -> dict[str, int]:
 def parse_pair(query: list[str], n: int) -> tuple[int, int]:
     if len(query) != 2:
         raise BadMessage(f"'compare a b' takes 2 numbers, not {len(query)}")
-    return parse_index(query[0], n) - 1, parse_index(query[1], n) - 1
+    try:
+        known = labels(n)
+        return known[query[0]], known[query[1]]
+    except KeyError:
+        return parse_index(query[0], n) - 1, parse_index(query[1], n) - 1

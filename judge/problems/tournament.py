@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Mapping
-from functools import cache
+from functools import cache, lru_cache
 from itertools import permutations, product
 from random import Random
 from typing import Any, Callable
 
 from judge.core.errors import BadInput
-from judge.core.problem import Exchange, Picture, Problem
+from judge.core.problem import Exchange, Picture, Problem, Shortcut
 from judge.problems.grids import Row, read_grids
 from judge.problems.relation import Relation, parse_pair
 from judge.problems.shrinking import cuts
@@ -60,16 +60,25 @@ class Tournament(Problem[Relation]):
         return hidden.n
 
     def reply(self, hidden: Relation, query: list[str]) -> str:
-        try:
-            first, second = query
-            a, b = hidden.labels[first], hidden.labels[second]
-        except (KeyError, ValueError):
-            a, b = parse_pair(query, hidden.n)
-        if a > b:
-            return LESS if hidden.rows[a] >> b & 1 else GREATER
-        if a < b:
-            return GREATER if hidden.rows[b] >> a & 1 else LESS
-        return EQUAL
+        a, b = parse_pair(query, hidden.n)
+        return EQUAL if a == b else LESS if hidden.less(a, b) else GREATER
+
+    def shortcut(self, hidden: Relation) -> Shortcut:
+        (starts, ends), rows = _halves_of_queries(hidden.n), hidden.rows
+
+        def reply(chunk: bytes) -> bytes | None:
+            start, _, end = chunk.rpartition(b" ")
+            try:
+                a, b = starts[start], ends[end]
+            except KeyError:
+                return None
+            if a > b:
+                return b"<\n" if rows[a] >> b & 1 else b">\n"
+            if a < b:
+                return b">\n" if rows[b] >> a & 1 else b"<\n"
+            return b"=\n"
+
+        return reply
 
     def check(self, hidden: Relation, answer: list[str]) -> None:
         path = parse_permutation(answer, hidden.n)
@@ -138,6 +147,13 @@ class Tournament(Problem[Relation]):
     def recap(self, n: int, exchanges: list[Exchange]) -> str:
         pairs = {parse_pair(query, n)[:: 1 if reply == LESS else -1] for query, reply in exchanges}
         return "\n".join(_greater_elements([(a, b) for a, b in sorted(pairs) if a != b]))
+
+
+@lru_cache(maxsize=4)
+def _halves_of_queries(n: int) -> tuple[dict[bytes, int], dict[bytes, int]]:
+    """The usual spellings of what stands before a query's last space, and after it."""
+    starts = {b"%s %d" % (word, a + 1): a for word in (b"compare", b"?") for a in range(n)}
+    return starts, {b"%d%s" % (b + 1, ending): b for ending in (b"\n", b"\r\n") for b in range(n)}
 
 
 @cache

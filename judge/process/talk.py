@@ -1,6 +1,8 @@
 """The I/O loop between one program and the judge's side of a game."""
 
 import os
+from collections.abc import Callable
+from itertools import repeat
 from typing import Protocol
 
 from judge.core.facts import Ending, Limits, Stop
@@ -9,8 +11,6 @@ from judge.process.child import Child
 from judge.process.command import Command
 from judge.process.pipes import SMALL_READ, Pipes, has_traffic, wait_for
 from judge.process.watchdog import Watchdog
-
-_BURST = 48  # So many bytes of replies mean that queries come in bulk, and larger reads serve those better.
 
 
 class Party(Protocol):
@@ -30,8 +30,22 @@ class Party(Protocol):
     def feed(self, chunk: bytes) -> bytes: ...
 
 
-def talk(command: Command, limits: Limits, party: Party) -> Ending:
-    """Run a program to its end. Unless `party` finds a fault, it is fed all that the program wrote."""
+class QuickParty(Party, Protocol):
+    """One that lets the loop answer plain queries itself, as `Dialogue` explains."""
+
+    @property
+    def shortcut(self) -> Callable[[bytes], bytes | None]: ...
+
+    def room(self) -> int: ...
+
+    def absorb(self, exchanges: list[bytes]) -> None: ...
+
+
+def talk(command: Command, limits: Limits, party: Party, quick: QuickParty | None = None) -> Ending:
+    """Run a program to its end. Unless `party` finds a fault, it is fed all that the program wrote.
+
+    `quick` is `party` again, where that has a shortcut.
+    """
     with Child(command, limits) as child:
         pipes, watchdog = child.pipes, Watchdog(child)
         ALARM.acknowledge()
@@ -41,8 +55,8 @@ def talk(command: Command, limits: Limits, party: Party) -> Ending:
         while child.running:
             # A blocking read sees nothing else, so it is for a program that needs nothing else.
             quiet = not pipes.backlog and pipes.stderr_bytes == stderr_at_tick
-            if quiet and pipes.input_open and pipes.output_open and not party.finished:
-                _rush(pipes, party)
+            if quick and quiet and pipes.input_open and pipes.output_open and quick.room():
+                _rush(pipes, quick)
             if party.fault:
                 child.stop(Stop.FAULT)
                 break
@@ -65,28 +79,38 @@ def talk(command: Command, limits: Limits, party: Party) -> Ending:
         return child.ending()
 
 
-def _rush(pipes: Pipes, party: Party) -> None:
-    """Answer queries with two system calls each, until the alarm rings or anything unusual happens."""
-    if party.fault:
-        return
-    read, write, feed, alarm = pipes.read, os.write, party.feed, ALARM
-    source, sink, reply = pipes.output, pipes.input, b""
+def _rush(pipes: Pipes, party: QuickParty) -> None:
+    """Answer plain queries with two system calls each, until the alarm rings or anything else comes."""
+    read, write, shortcut, source, sink = pipes.read, os.write, party.shortcut, pipes.output, pipes.input
+    exchanges: list[bytes] = []
+    alarm, size, unsent, other = ALARM, SMALL_READ, b"", b""
     os.set_blocking(source, True)
     alarm.blocked_on = source
     try:
-        while not alarm.rang:
-            reply = feed(read(source, SMALL_READ))
-            sent = write(sink, reply)
-            if not 0 < sent == len(reply) < _BURST:
-                reply = reply[sent:]
+        for _ in repeat(None, party.room()):
+            if alarm.rang:
                 break
-            reply = b""
-    except (BlockingIOError, BrokenPipeError):
+            chunk = read(source, size)
+            reply = shortcut(chunk)
+            if reply is None:
+                other = chunk
+                break
+            exchanges.append(chunk)
+            exchanges.append(reply)
+            try:
+                sent = write(sink, reply)
+            except (BlockingIOError, BrokenPipeError):
+                sent = 0
+            if sent < len(reply):
+                unsent = reply[sent:]
+                break
+    except BlockingIOError:
         pass
     finally:
         alarm.blocked_on = None
         os.set_blocking(source, False)
-    pipes.send(reply)
+    party.absorb(exchanges)
+    pipes.send(unsent + party.feed(other))
 
 
 class Listener:

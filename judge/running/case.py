@@ -57,7 +57,8 @@ class CaseJob(Job[Outcome]):
         if self.verbose:
             listen(("", self.case.name.encode("utf-8", "surrogateescape")))
         command = self.program.command(self.rules.limits, self.rules.tty)
-        ending = talk(command, self.rules.limits, _Overheard(game, listen) if self.verbose else game)
+        quick = game if isinstance(game, Dialogue) and not self.verbose else None
+        ending = talk(command, self.rules.limits, _Overheard(game, listen) if self.verbose else game, quick)
         decision = decide(game.finish(ending.clean), ending, self.rules.limits)
         if decision.hint == FLUSH_HINT:
             decision = replace(decision, hint=flush_hint(self.program, self._flush_is_proved(game, ending)))

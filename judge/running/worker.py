@@ -10,7 +10,7 @@ from typing import Any, NoReturn
 from judge.core.errors import UsageError
 from judge.process import cores, linux
 from judge.process.alarm import ALARM, Dismissed, Overdue
-from judge.running import messages
+from judge.running import case, messages  # noqa: F401  (`case` loads now, while the judge is still preparing)
 from judge.running.job import Job, describe_failure
 
 
