@@ -1,6 +1,7 @@
 """Time and memory at ten times the usual size."""
 
 import json
+import os
 import re
 import subprocess
 import time
@@ -27,8 +28,12 @@ def growth() -> Iterator[Row]:
             yield {"work": name.format(size), **_measure([word.replace("{}", str(size)) for word in words])}
 
 
+def _cpu_of_children() -> float:
+    return os.times().children_user + os.times().children_system
+
+
 def _measure(words: list[str]) -> Row:
-    start, peak_kib = time.perf_counter(), 0
+    start, peak_kib = _cpu_of_children(), 0
     with (
         open("report.json", "w") as report,
         subprocess.Popen([JUDGE, "run", "--json", "--jobs=1", *words], stdout=report) as running,
@@ -38,13 +43,13 @@ def _measure(words: list[str]) -> Row:
                 workers = Path(f"/proc/{running.pid}/task/{running.pid}/children").read_text().split()
                 statuses = "".join(Path(f"/proc/{pid}/status").read_text() for pid in [running.pid, *workers])
                 peak_kib = max([peak_kib, *map(int, re.findall(r"VmHWM:\s*(\d+)", statuses))])
-            time.sleep(0.02)
-    elapsed, result = time.perf_counter() - start, json.loads(Path("report.json").read_text())
+            time.sleep(0.05)
+    elapsed, result = _cpu_of_children() - start, json.loads(Path("report.json").read_text())
     queries = sum(case["queries"] for case in result["cases"])
     return {
         "verdict": result["verdict"],
         "queries": f"{queries:,}",
-        "time": f"{elapsed:.1f} s",
+        "CPU time": f"{elapsed:.1f} s",
         "a query": f"{elapsed / queries * 1e6:.0f} us",
         "largest judge process": f"{peak_kib / 1024:.0f} MiB",
     }
