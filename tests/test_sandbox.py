@@ -7,6 +7,7 @@ import socket
 import subprocess
 import sys
 import tempfile
+import venv
 from pathlib import Path
 
 import pytest
@@ -114,6 +115,16 @@ def test_the_reference_cannot_be_borrowed():
     )
     assert [judge.run("tournament", program, n=1, sandbox=on).verdict for on in (False, True)] == ["AC", "RE"]
     assert judge.run("tournament", judge.REFERENCE, n=5, sandbox=True).verdict == "AC"
+
+
+def test_nor_can_a_copy_that_is_installed_for_another_python(monkeypatch):
+    need_sandbox()
+    venv.create("other", symlinks=True)
+    [packages] = Path("other").glob("lib/python3*/site-packages")
+    shutil.copytree(ROOT / "contestant", packages / "contestant")
+    monkeypatch.setenv("PATH", f"{Path('other/bin').absolute()}{os.pathsep}{os.environ['PATH']}")
+    program = write("borrows.py", "import contestant.costs; print('answer 1')")
+    assert [judge.run("tournament", program, n=1, sandbox=on).verdict for on in (False, True)] == ["AC", "RE"]
 
 
 def test_a_machine_that_cannot_confine_says_so(monkeypatch):

@@ -40,7 +40,13 @@ class Program:
 
 
 def allowing(sandbox: Sandbox | None, *paths: str | Path) -> Sandbox | None:
-    return sandbox and replace(sandbox, readable=(*sandbox.readable, *map(str, paths)))
+    return sandbox and Sandbox((*sandbox.readable, *map(str, paths)), (*sandbox.hidden, *references_in(*paths)))
+
+
+def references_in(*prefixes: str | Path) -> list[str]:
+    """Installed copies of the reference contestant. A submission that imported one would get full marks."""
+    found = (copy for prefix in prefixes for copy in Path(prefix).glob("lib*/python3*/*-packages/contestant"))
+    return list(map(str, found))
 
 
 def from_command(argv: Sequence[str], sandbox: Sandbox | None) -> Program:

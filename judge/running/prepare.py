@@ -9,7 +9,7 @@ from pathlib import Path
 
 from judge.core.errors import UsageError
 from judge.core.verdicts import Decision, Verdict
-from judge.languages.program import PACKAGES_FOLDER, Program, from_command, from_own_code
+from judge.languages.program import PACKAGES_FOLDER, Program, from_command, from_own_code, references_in
 from judge.languages.table import language_of
 from judge.process.command import Sandbox
 from judge.running.catalog import BUILT_IN, load_problem
@@ -93,8 +93,8 @@ def make_sandbox(wanted: bool, *secrets: str | Path) -> Sandbox | None:
 
     if reason := obstacle():
         raise UsageError(f"this machine cannot confine programs: {reason}")
-    # A submission that could import the reference contestant would get full marks for one line.
-    return Sandbox(hidden=tuple(map(os.path.abspath, [PACKAGES_FOLDER / "contestant", *secrets])))
+    references = (str(PACKAGES_FOLDER / "contestant"), *references_in("/usr", "/usr/local"))
+    return Sandbox(hidden=(*references, *map(os.path.abspath, secrets)))
 
 
 def protections(sandbox: Sandbox | None) -> tuple[str, ...]:
