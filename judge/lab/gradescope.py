@@ -2,7 +2,6 @@
 
 import json
 import os
-import secrets
 import shutil
 import sys
 import tempfile
@@ -16,6 +15,7 @@ from judge.core.verdicts import Verdict
 from judge.lab.classroom import sandbox_for
 from judge.lab.entries import in_folder
 from judge.lab.grading import grade
+from judge.lab.journal import draw_seed
 from judge.lab.labfile import read_lab
 from judge.lab.marks import Grades, GroupMarks
 from judge.lab.submissions import read_submission
@@ -38,7 +38,7 @@ def export_autograder(lab_file: Path, folder: Path, sandbox: bool) -> Path:
     if plugin:
         shutil.copy(plugin, folder / "problem.py")
     # Each submission is graded on a machine of its own, so all must be handed the same seed.
-    seed_line = f"seed = {secrets.randbits(53)}\n" if lab.seed is None else ""
+    seed_line = f"seed = {draw_seed()}\n" if lab.seed is None else ""
     (folder / "lab.toml").write_text(seed_line + text, encoding="utf-8")
     (folder / _SETTINGS).write_text(json.dumps({"format": FORMAT, "sandbox": sandbox}) + "\n")
     files = sorted(path for path in folder.rglob("*") if path.is_file())

@@ -12,7 +12,7 @@ from judge.core.facts import Rules
 from judge.core.results import CaseResult, Report
 from judge.core.verdicts import Decision, Verdict
 from judge.lab.journal import Journal
-from judge.lab.labfile import Lab
+from judge.lab.labfile import Group, Lab
 from judge.lab.marks import Grades, GroupMarks, Marks
 from judge.lab.submissions import Submission
 from judge.languages.build import CompileError, build
@@ -88,7 +88,6 @@ class _Grading:
     def __init__(self, lab: Lab, journal: Journal, work: Path, sandbox: Sandbox | None) -> None:
         self.lab, self.journal, self.work, self.sandbox = lab, journal, work, sandbox
         self.seed = journal.seed if lab.seed is None else lab.seed
-        self._cases = [(group.rules, case) for group in lab.groups for case in group.cases(self.seed)]
         problem = lab.problem.encode() if lab.problem in BUILT_IN else plugin_file(lab.problem).read_bytes()
         self._setting = f"{hashlib.sha256(problem).hexdigest()} {sandbox is not None}"
 
@@ -119,15 +118,18 @@ class _Grading:
     def marks(self, student: str, name: str, digest: str, refusal: Decision | None) -> Marks:
         obstacle = refusal or self._obstacle(digest)
         groups = []
-        for group in self.lab.groups:
+        for group in self._groups(digest):
             keys = [] if obstacle else [self._key(digest, group.rules, case) for case in group.cases(self.seed)]
-            if not (digest == _REFERENCE and group.rules.batch):
-                report = Report(tuple(self.journal.results[key] for key in keys))
-                groups.append(GroupMarks(group, report, obstacle.verdict if obstacle else report.verdict))
+            report = Report(tuple(self.journal.results[key] for key in keys))
+            groups.append(GroupMarks(group, report, obstacle.verdict if obstacle else report.verdict))
         return Marks(student, name, tuple(groups), obstacle)
 
+    def _groups(self, digest: str) -> list[Group]:
+        """The reference plays only the interactive ones."""
+        return [group for group in self.lab.groups if not (digest == _REFERENCE and group.rules.batch)]
+
     def _left(self, digest: str) -> list[tuple[Rules, Generated]]:
-        cases = (item for item in dict.fromkeys(self._cases) if not (digest == _REFERENCE and item[0].batch))
+        cases = dict.fromkeys((group.rules, case) for group in self._groups(digest) for case in group.cases(self.seed))
         return [item for item in cases if self._key(digest, *item) not in self.journal.results]
 
     def _obstacle(self, digest: str) -> Decision | None:

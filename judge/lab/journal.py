@@ -18,6 +18,10 @@ FORMAT = 1
 NAME = "journal.jsonl"
 
 
+def draw_seed() -> int:
+    return secrets.randbits(53)  # as much as every JSON reader keeps exactly
+
+
 class Journal:
     """Also the lock on the results folder, and the keeper of the seed for a lab that names none."""
 
@@ -55,7 +59,7 @@ class Journal:
         data = self._file.read()
         header, *lines = decode(data).split("\n")
         if not data:
-            seed = secrets.randbits(53)  # as much as every JSON reader keeps exactly
+            seed = draw_seed()
             self._append({"format": FORMAT, "seed": seed})
             return seed
         try:
