@@ -15,7 +15,7 @@ from support import PROBLEMS
 
 from judge import WrongAnswer
 from judge.core.cases import Generated
-from judge.problems.optimality import improve, product
+from judge.problems.matrix.optimality import improve, product
 from judge.running.catalog import load_problem
 from judge.strategies import keys_matrices, ornaments_matrices, tournaments
 

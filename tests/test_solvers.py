@@ -15,7 +15,7 @@ from contestant import assignment, tournament
 from contestant.costs import keys_cost, ornaments_cost
 from judge.core.cases import Generated, Given, start_dialogue
 from judge.core.verdicts import judge_output
-from judge.problems.optimality import improve
+from judge.problems.matrix.optimality import improve
 from judge.problems.strategies import keys_weights
 from judge.running.catalog import load_problem
 from judge.strategies import ornaments_matrices

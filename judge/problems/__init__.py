@@ -1,1 +1,8 @@
-"""The built-in problems: rules, families, adversaries and file formats."""
+"""The built-in problems, one folder a kind. The modules beside the folders are shared by both kinds."""
+
+# Each problem's class, as "module:name". These are text, so that listing the problems imports none of them.
+BUILT_IN = {
+    "tournament": "judge.problems.tournament.rules:Tournament",
+    "keys": "judge.problems.matrix.keys:Keys",
+    "ornaments": "judge.problems.matrix.ornaments:Ornaments",
+}

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from hypothesis import strategies as st
 
-from judge.problems.relation import Relation
-from judge.problems.uniqueness import with_clear_lead
+from judge.problems.matrix.uniqueness import with_clear_lead
+from judge.problems.tournament.relation import Relation
 
 _CERTAIN = 100_000
 

@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING
 
 from judge.core.errors import JudgeError, UsageError
 from judge.core.problem import AnyProblem, Problem
+from judge.problems import BUILT_IN as BUILT_IN
 from judge.running.job import describe_failure
 
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoint
 
-BUILT_IN = ("tournament", "keys", "ornaments")
 ENTRY_POINT_GROUP = "interactive_judge.problems"
 
 
@@ -72,7 +72,8 @@ def load_problem(key: str) -> AnyProblem:
 def _load(key: str, version: int) -> AnyProblem:
     try:
         if key in BUILT_IN:
-            found: object = importlib.import_module(f"judge.problems.{key}")
+            module, _, name = BUILT_IN[key].partition(":")
+            found: object = getattr(importlib.import_module(module), name)
         else:
             found = _run_file(key) if os.path.isabs(key) else installed_problems()[key].load()
         problem = instantiate(found, key)

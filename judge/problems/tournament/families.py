@@ -4,13 +4,8 @@ from __future__ import annotations
 
 from random import Random
 
-from judge.problems.relation import Relation
-
-
-def shuffled(n: int, random: Random) -> list[int]:
-    order = list(range(n))
-    random.shuffle(order)
-    return order
+from judge.problems.indices import shuffled
+from judge.problems.tournament.relation import Relation
 
 
 def uniform(n: int, random: Random) -> Relation:

@@ -12,10 +12,10 @@ from typing import Any, Callable
 from judge.core.errors import BadInput
 from judge.core.problem import Exchange, Picture, Problem, Shortcut
 from judge.problems.grids import Row, read_grids
-from judge.problems.relation import Relation, parse_pair
-from judge.problems.shrinking import cuts
-from judge.problems.tournament_adversary import TournamentAdversary
-from judge.problems.tournament_families import FAMILIES
+from judge.problems.indices import cuts
+from judge.problems.tournament.adversary import TournamentAdversary
+from judge.problems.tournament.families import FAMILIES
+from judge.problems.tournament.relation import Relation, parse_pair
 from protocols.messages import EQUAL, GREATER, LESS, parse_permutation
 from protocols.violations import Violation, WrongAnswer, quote
 

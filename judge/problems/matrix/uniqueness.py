@@ -8,7 +8,7 @@ from __future__ import annotations
 import heapq
 import math
 
-from judge.problems.optimality import CLEAR_GAIN, FloatSearch, Weights, logarithms
+from judge.problems.matrix.optimality import CLEAR_GAIN, FloatSearch, Weights, logarithms
 
 LEAD = math.log(1.00001)
 

@@ -8,10 +8,10 @@ from functools import partial
 from random import Random
 from typing import Any, Callable
 
-from judge.problems.matrix import Matrix, MatrixProblem
-from judge.problems.matrix_adversary import MatrixAdversary
-from judge.problems.matrix_families import FAMILIES, Draft, precision
-from judge.problems.optimality import inverse
+from judge.problems.matrix.adversary import MatrixAdversary
+from judge.problems.matrix.families import FAMILIES, Draft, precision
+from judge.problems.matrix.optimality import inverse
+from judge.problems.matrix.rules import Matrix, MatrixProblem
 from protocols.messages import GREATER, LESS
 
 STATEMENT = """\

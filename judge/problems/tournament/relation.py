@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
 
+from judge.problems.indices import labels
 from protocols.messages import parse_index
 from protocols.violations import BadMessage
 
@@ -45,12 +45,6 @@ class Relation:
         lower = "".join(f"{row:0{n}b}"[::-1] for row in self.rows)
         flip = str.maketrans("01", "10")
         return [lower[a * n : a * n + a + 1] + lower[(a + 1) * n + a :: n].translate(flip) for a in range(n)]
-
-
-@lru_cache(maxsize=64)
-def labels(n: int) -> dict[str, int]:
-    """Looking up an index's usual spelling is several times faster than parsing it."""
-    return {str(a + 1): a for a in range(n)}
 
 
 def parse_pair(query: list[str], n: int) -> tuple[int, int]:

@@ -12,10 +12,9 @@ from functools import lru_cache
 from judge.core.errors import BadInput
 from judge.core.problem import Exchange, Picture, Problem
 from judge.problems.grids import Row, read_grids
-from judge.problems.optimality import FloatSearch, improve, inverse, product
-from judge.problems.relation import labels
-from judge.problems.shrinking import cuts
-from judge.problems.uniqueness import best_assignment
+from judge.problems.indices import cuts, labels
+from judge.problems.matrix.optimality import FloatSearch, improve, inverse, product
+from judge.problems.matrix.uniqueness import best_assignment
 from protocols.messages import EQUAL, parse_decimal, parse_index, parse_permutation
 from protocols.violations import BadMessage, Violation, WrongAnswer, excerpt, quote
 

@@ -10,10 +10,10 @@ from __future__ import annotations
 from random import Random
 
 from judge.core.problem import Adversary
-from judge.problems.matrix import Bounds, Matrix, MatrixProblem
-from judge.problems.matrix_families import rank_one
-from judge.problems.optimality import improve, inverse
-from judge.problems.uniqueness import best_assignment
+from judge.problems.matrix.families import rank_one
+from judge.problems.matrix.optimality import improve, inverse
+from judge.problems.matrix.rules import Bounds, Matrix, MatrixProblem
+from judge.problems.matrix.uniqueness import best_assignment
 from protocols.messages import parse_permutation
 from protocols.violations import Violation
 

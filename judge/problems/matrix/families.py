@@ -6,7 +6,7 @@ from math import isqrt
 from random import Random
 from typing import NamedTuple
 
-from judge.problems.tournament_families import shuffled
+from judge.problems.indices import shuffled
 
 
 class Draft(NamedTuple):

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from itertools import compress
 
 from judge.core.problem import Adversary
-from judge.problems.relation import Relation, parse_pair
+from judge.problems.tournament.relation import Relation, parse_pair
 from protocols.messages import EQUAL, GREATER, LESS, parse_permutation
 from protocols.violations import Violation
 

@@ -1,0 +1,1 @@
+"""The `tournament` problem: its rules, families, adversary and file format."""
