@@ -13,7 +13,7 @@ from judge.core.facts import Limits
 from judge.core.results import CaseResult, Report
 from judge.core.verdicts import Decision
 from judge.languages.program import Program
-from judge.languages.table import language_of
+from judge.languages.registry import language_of
 from judge.running.files import distinct
 from judge.running.job import Listen
 from judge.running.options import Options

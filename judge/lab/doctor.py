@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
-from judge.languages.build import require_working
-from judge.languages.table import LANGUAGES, Language
-from judge.languages.toolchains import MissingToolchain, version_of
+from judge.languages.build import MissingToolchain, require_working
+from judge.languages.language import Language
+from judge.languages.registry import LANGUAGES
+from judge.languages.toolchains import version_of
 from judge.process.command import Sandbox
 from judge.process.sandbox import obstacle
 from judge.running.job import Job, Listen

@@ -13,12 +13,11 @@ from judge.core.errors import UsageError
 from judge.core.results import FORMAT
 from judge.core.verdicts import Verdict
 from judge.lab.classroom import sandbox_for
-from judge.lab.entries import in_folder
 from judge.lab.grading import grade
 from judge.lab.journal import draw_seed
 from judge.lab.labfile import read_lab
 from judge.lab.marks import Grades, GroupMarks
-from judge.lab.submissions import read_submission
+from judge.lab.submissions import read_one
 from judge.languages.program import PACKAGES_FOLDER
 from judge.running.catalog import BUILT_IN, plugin_file
 from judge.running.files import make_empty_folder, read_text
@@ -66,7 +65,7 @@ def _grade_one(source: Path, root: Path) -> Grades:
     plugin = source / "problem.py"
     lab = read_lab(source / "lab.toml", problem=os.path.abspath(plugin) if plugin.exists() else None)
     sandbox = sandbox_for(lab, json.loads((source / _SETTINGS).read_text())["sandbox"], source, root)
-    submission = read_submission("student", "student", in_folder(root / "submission", set()))
+    submission = read_one("student", root / "submission")
     with tempfile.TemporaryDirectory() as out:
         return grade(lab, [submission], Path(out), sandbox, None, lambda _: None, with_reference=False)
 

@@ -1,6 +1,5 @@
 """Judges every submission on every case of a lab, leaving out what the journal already holds."""
 
-import errno
 import hashlib
 import shutil
 from collections.abc import Callable
@@ -15,10 +14,9 @@ from judge.lab.journal import Journal
 from judge.lab.labfile import Group, Lab
 from judge.lab.marks import Grades, GroupMarks, Marks
 from judge.lab.submissions import Submission
-from judge.languages.build import CompileError, build
+from judge.languages.archive import Upload
+from judge.languages.build import BuildSettings, CompileError, MissingToolchain, UnclearProgram, build
 from judge.languages.program import Program
-from judge.languages.sources import UnclearProgram, find_sources
-from judge.languages.toolchains import MissingToolchain
 from judge.process.command import Sandbox
 from judge.running.case import CaseJob
 from judge.running.catalog import BUILT_IN, load_problem, plugin_file
@@ -33,21 +31,13 @@ _REFERENCE = "reference"
 
 @dataclass(frozen=True)
 class _Build(Job[Program | Decision]):
-    files: dict[str, bytes]
+    upload: Upload
     folder: Path
     sandbox: Sandbox | None
 
     def execute(self, listen: Listen) -> Program | Decision:
         try:
-            for name, data in self.files.items():
-                (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
-                (self.folder / name).write_bytes(data)
-        except OSError as error:
-            if error.errno not in (errno.EEXIST, errno.EISDIR, errno.ENOTDIR, errno.ENAMETOOLONG):
-                raise
-            return Decision(Verdict.CE, "a name in it is too long, or is both a file's and a folder's")
-        try:
-            return build(find_sources(self.folder), self.sandbox, self.folder.with_suffix(".build"))
+            return build(self.upload, BuildSettings(self.sandbox, self.folder))
         except CompileError as error:
             return Decision(Verdict.CE, printable(f"it does not compile:\n{error}"))
         except UnclearProgram as error:
@@ -76,7 +66,7 @@ def grade(
                 programs[_REFERENCE] = reference(lab.problem, batch=False, sandbox=None)
             cases_run = grading.judge(pool, programs, tell)
         shutil.rmtree(grading.work, ignore_errors=True)
-        students = tuple(grading.marks(s.student, s.name, s.digest, s.refusal) for s in submissions)
+        students = tuple(grading.marks(s.student, s.name, s.upload.digest if s.upload else "", s.refusal) for s in submissions)
         yardstick = grading.marks(_REFERENCE, _REFERENCE, _REFERENCE, None) if _REFERENCE in programs else None
     name = load_problem(lab.problem).name
     return Grades(lab, name, grading.seed, students, yardstick, protections(sandbox), cases_run)
@@ -94,10 +84,10 @@ class _Grading:
     def build(self, pool: Pool, submissions: list[Submission], tell: Callable[[str], None]) -> dict[str, Program]:
         """The programs that have cases left."""
         waiting = {
-            s.digest: s for s in submissions if s.files and not self._obstacle(s.digest) and self._left(s.digest)
+            u.digest: u for s in submissions if (u := s.upload) and not self._obstacle(u.digest) and self._left(u.digest)
         }
         digests, programs = list(waiting), {}
-        builds = (_Build(waiting[digest].files, self.work / digest, self.sandbox) for digest in digests)
+        builds = (_Build(waiting[digest], self.work, self.sandbox) for digest in digests)
         for done, (place, built) in enumerate(pool.as_completed(builds), 1):
             if isinstance(built, Decision):
                 self.journal.add(self._key(digests[place]), CaseResult("build", None, built.verdict, built.message))
@@ -110,7 +100,7 @@ class _Grading:
         work = [(digest, rules, case) for digest in programs for rules, case in self._left(digest)]
         jobs = (CaseJob(rules, case, programs[digest]) for digest, rules, case in work)
         for done, (place, outcome) in enumerate(pool.as_completed(jobs), 1):
-            stderr = outcome.result.stderr.replace(f"{self.work / work[place][0]}/", "")
+            stderr = outcome.result.stderr.replace(f"{programs[work[place][0]].folder}/", "")
             self.journal.add(self._key(*work[place]), replace(outcome.result, stderr=stderr))
             tell(f"judged {done:,} of {len(work):,} cases")
         return len(work)

@@ -5,7 +5,7 @@ from pathlib import Path
 import jinja2
 
 from judge.core.errors import UsageError
-from judge.languages.table import LANGUAGES, Language
+from judge.languages.registry import LANGUAGES, language_named
 from judge.running.catalog import BUILT_IN
 from judge.running.files import make_folder
 
@@ -23,10 +23,13 @@ _CELLS = {
 def write_starter(problem: str, language_name: str, folder: Path) -> Path:
     if problem not in BUILT_IN:
         raise UsageError(f"there are starters for {', '.join(BUILT_IN)}; not for '{problem}'")
-    language = _language(language_name)
-    path = folder / f"{'Solution' if language.key == 'java' else 'solution'}{language.suffixes[0]}"
+    language = language_named(language_name)
+    if language is None:
+        choices = ", ".join(known.key for known in LANGUAGES)
+        raise UsageError(f"there is no starter in '{language_name}'; choose from {choices}")
+    path = folder / f"{language.starter_stem}{language.suffixes[0]}"
     templates = jinja2.Environment(
-        loader=jinja2.PackageLoader("judge.lab", "starters"),
+        loader=jinja2.PackageLoader("judge.languages", "known"),
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         keep_trailing_newline=True,
@@ -45,10 +48,3 @@ def write_starter(problem: str, language_name: str, folder: Path) -> Path:
     except FileExistsError:
         raise UsageError(f"{path} exists already, and is left as it is") from None
     return path
-
-
-def _language(name: str) -> Language:
-    for language in LANGUAGES:
-        if name.lower() in (language.key, language.title.lower(), language.suffixes[0][1:]):
-            return language
-    raise UsageError(f"there is no starter in '{name}'; choose from {', '.join(entry.key for entry in LANGUAGES)}")

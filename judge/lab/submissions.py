@@ -1,166 +1,161 @@
-"""Sorts a folder or a zip into students, and reads each one's source files within bounds."""
+"""Sorts the files of a class, in a folder or a zip, into one submission for each student."""
 
-import hashlib
-import io
 import re
 import zipfile
-import zlib
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from dataclasses import dataclass
-from functools import cached_property
+from functools import partial
 from pathlib import Path
 
 from judge.core.errors import UsageError
 from judge.core.text import decode
 from judge.core.verdicts import Decision, Verdict
-from judge.lab.entries import Entry, in_folder, in_zip
-from judge.languages.sources import NO_SOURCE, is_source
-from judge.languages.table import language_of
+from judge.languages.archive import Upload, read_entries, read_upload
+from judge.languages.entries import BROKEN_ZIP, Entry, in_folder, in_zip, is_zip
+from judge.languages.errors import UnclearProgram
+from judge.languages.registry import language_of
 from protocols.violations import printable
 
-MAX_FILES = 200
-MAX_SOURCE_MIB = 2
-MAX_ZIP_MIB = 64
-MAX_CLASS_MIB = 512
-_MAX_ZIP_DEPTH = 2
+MAX_CLASS_MIB = 512  # of source files
 
-# Each gives the student's name and number, and the name of the file as it was handed in.
-_MOODLE = re.compile(r"(.+?)_([0-9]+)_assignsubmission_(?:file|onlinetext)_?(.*)")
-_CANVAS = re.compile(r"([^_]+)_(?:LATE_|late_)?([0-9]{3,})_[0-9]{3,}_(.+\.\w+)")
-_ENDING = re.compile(r"(\.tar)?\.[A-Za-z0-9+]{1,5}$")
-_BROKEN_ZIP = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeError)
-
-
-class _Refused(Exception):
-    pass
+# How course websites name what they export. `file` is the name under which the student handed the file in.
+_MOODLE = re.compile(r"(?P<name>.+?)_(?P<number>[0-9]+)_assignsubmission_(?:file|onlinetext)_?(?P<file>.*)")
+_CANVAS = re.compile(r"(?P<name>[^_]+)_(?:LATE_|late_)?(?P<number>[0-9]{3,})_[0-9]{3,}_(?P<file>.+\.\w+)")
+_EXTENSION = re.compile(r"(\.tar)?\.[A-Za-z0-9+]{1,5}$")
 
 
 @dataclass(frozen=True)
 class Submission:
-    student: str
-    name: str  # the person's, where a course website has wrapped it in numbers
-    files: dict[str, bytes]
+    """It has either an upload, or a refusal that says why there is none."""
+
+    student: str  # the name of the file or folder, without its extension
+    name: str  # the person's name, without what a course website has added to it
+    upload: Upload | None
     refusal: Decision | None = None
 
-    @cached_property
-    def digest(self) -> str:
-        return hashlib.sha256(repr(sorted(self.files.items())).encode()).hexdigest()[:32]
+
+@dataclass(frozen=True)
+class _Owner:
+    name: str
+    number: str | None = None  # from a course website; it tells apart students with the same name
+
+
+@dataclass(frozen=True)
+class _Piece:
+    """One entry of a student's work."""
+
+    label: str  # from the top-level file or folder that it came in
+    entry: Entry  # with its path inside the submission
 
 
 def read_class(path: Path, skip: Iterable[Path]) -> list[Submission]:
-    """`skip` is what may lie among the submissions without being one."""
+    """`skip` lists the paths that may lie among the submissions without being one."""
+    submissions = []
+    source_bytes = 0
     with ExitStack() as cleanup:
-        try:
-            if path.is_dir():
-                entries = list(in_folder(path.resolve(), {other.resolve() for other in skip}))
-            else:
-                entries = _unwrapped(list(in_zip(cleanup.enter_context(zipfile.ZipFile(path)))))
-        except OSError as error:
-            raise UsageError(f"{path}: {error.strerror}") from None
-        except _BROKEN_ZIP:
-            raise UsageError(f"{path}: the submissions must be a folder or a whole zip file") from None
-        submissions, size = [], 0
-        for student, name, own in _by_student(entries):
-            submissions.append(read_submission(student, name, own))
-            size += sum(map(len, submissions[-1].files.values()))
-            if size > MAX_CLASS_MIB << 20:
+        for owner, pieces in _by_student(_list_class(path, skip, cleanup)).items():
+            entries = [piece.entry for piece in pieces]
+            submission = _submission(_label_of(pieces), owner.name, partial(read_entries, entries))
+            submissions.append(submission)
+            if submission.upload:
+                source_bytes += sum(map(len, submission.upload.source_files.values()))
+            if source_bytes > MAX_CLASS_MIB << 20:
                 raise UsageError(f"{path}: the source files take more than {MAX_CLASS_MIB} MiB")
     if not submissions:
         raise UsageError(f"{path}: there are no submissions in it")
     return sorted(submissions, key=lambda submission: (submission.student.casefold(), submission.student))
 
 
-def read_submission(student: str, name: str, entries: Iterable[Entry]) -> Submission:
-    reader = _Reader()
+def read_one(student: str, path: Path) -> Submission:
+    """`path` is one student's file, folder or zip."""
+    return _submission(student, student, partial(read_upload, path))
+
+
+def _submission(student: str, name: str, read: Callable[[], Upload]) -> Submission:
     try:
-        reader.take(entries)
-        if not reader.files:
-            held = ", ".join(reader.others[:3])
-            raise _Refused(f"{NO_SOURCE}; it holds {held}" if held else "the submission is empty")
-        if not any(decode(data).strip() for data in reader.files.values()):
-            raise _Refused("the source file is empty")
-    except _Refused as refusal:
-        return Submission(student, name, {}, Decision(Verdict.CE, printable(str(refusal))))
-    except OSError as error:  # The instructor's disk or permissions are not the student's loss.
-        return Submission(student, name, {}, Decision(Verdict.JE, f"the submission cannot be read: {error.strerror}"))
-    return Submission(student, name, reader.files)
+        upload = read()
+    except UnclearProgram as error:
+        return Submission(student, name, None, Decision(Verdict.CE, printable(str(error))))
+    except OSError as error:  # A fault of the instructor's disk or permissions must not give the student a zero.
+        return Submission(student, name, None, Decision(Verdict.JE, f"the submission cannot be read: {error.strerror}"))
+    if not any(decode(data).strip() for data in upload.source_files.values()):
+        return Submission(student, name, None, Decision(Verdict.CE, "the source file is empty"))
+    return Submission(student, name, upload)
 
 
-class _Reader:
-    def __init__(self) -> None:
-        self.files: dict[str, bytes] = {}
-        self.others: list[str] = []
-        self._room = {"source files": MAX_SOURCE_MIB << 20, "zip files": MAX_ZIP_MIB << 20}
-
-    def take(self, entries: Iterable[Entry], depth: int = 0) -> None:
-        for entry in entries:
-            path = "/".join(entry.parts)
-            if isinstance(entry.obstacle, OSError):
-                raise entry.obstacle
-            if entry.open and is_source(path):
-                if len(self.files) == MAX_FILES:
-                    raise _Refused(f"it has more than {MAX_FILES} source files")
-                if path in self.files:
-                    raise _Refused(f"it is ambiguous which of two files named {path} is meant")
-                self.files[path] = self._read(entry, "source files", MAX_SOURCE_MIB)
-            elif entry.open and path.lower().endswith(".zip") and depth < _MAX_ZIP_DEPTH:
-                self._take_zip(entry, depth)
-            elif entry.open or entry.obstacle:
-                self.others.append(f"{path}, which {entry.obstacle}" if entry.obstacle else path)
-
-    def _take_zip(self, entry: Entry, depth: int) -> None:
-        try:
-            with zipfile.ZipFile(io.BytesIO(self._read(entry, "zip files", MAX_ZIP_MIB))) as archive:
-                self.take((inner.under(*entry.parts, *inner.parts) for inner in in_zip(archive)), depth + 1)
-        except _BROKEN_ZIP:
-            self.others.append(f"{entry.parts[-1]}, which is a damaged zip")
-
-    def _read(self, entry: Entry, kind: str, limit_mib: int) -> bytes:
-        assert entry.open
-        try:
-            with entry.open() as file:
-                data = file.read(self._room[kind] + 1)
-        except _BROKEN_ZIP as error:
-            raise _Refused(f"{entry.parts[-1]} is damaged: {error}") from None
-        self._room[kind] -= len(data)
-        if self._room[kind] < 0:
-            raise _Refused(f"its {kind} take more than {limit_mib} MiB")
-        return data
+def _list_class(path: Path, skip: Iterable[Path], cleanup: ExitStack) -> list[Entry]:
+    try:
+        if path.is_dir():
+            return list(in_folder(path.resolve(), {other.resolve() for other in skip}))
+        archive = cleanup.enter_context(zipfile.ZipFile(path))
+        return _without_outer_folders(list(in_zip(archive)))
+    except OSError as error:
+        raise UsageError(f"{path}: {error.strerror}") from None
+    except BROKEN_ZIP:
+        raise UsageError(f"{path}: the submissions must be a folder or a whole zip file") from None
 
 
-def _unwrapped(entries: list[Entry]) -> list[Entry]:
-    """Zipping a class's folder puts that folder, and maybe those above it, around the students."""
-    inner, beside = entries, []
-    while len(tops := _possible_students(inner)) == 1 and not _MOODLE.fullmatch(top := min(tops)):
-        beside += [entry for entry in inner if entry.parts[0] != top]
-        inner = [entry.under(*entry.parts[1:]) for entry in inner if entry.parts[0] == top and entry.parts[1:]]
-    return inner + beside if len(tops) > 1 else entries
+def _without_outer_folders(entries: list[Entry]) -> list[Entry]:
+    """A zip of a class's folder has that folder, and maybe more, around the students. Go down to the students."""
+    inside = entries
+    beside: list[Entry] = []  # such as a README next to the outer folder
+    while True:
+        students = _possible_students(inside)
+        if len(students) > 1:
+            return inside + beside
+        if not students or any(_MOODLE.fullmatch(student) for student in students):
+            return entries  # The class has one student, and those folders are the student's own.
+        [outer] = students
+        beside += [entry for entry in inside if entry.parts[0] != outer]
+        below = [entry for entry in inside if entry.parts[0] == outer and len(entry.parts) > 1]
+        inside = [entry.moved_to(*entry.parts[1:]) for entry in below]
 
 
 def _possible_students(entries: list[Entry]) -> set[str]:
-    files = {entry.parts[0] for entry in entries} - _folders(entries)
-    return _folders(entries) | {name for name in files if language_of(name) or name.lower().endswith(".zip")}
+    programs = {name for name in _top_files(entries) if language_of(name) or is_zip(name)}
+    return _top_folders(entries) | programs
 
 
-def _folders(entries: list[Entry]) -> set[str]:
-    return {entry.parts[0] for entry in entries if entry.parts[1:] or not (entry.open or entry.obstacle)}
+def _top_folders(entries: list[Entry]) -> set[str]:
+    return {entry.parts[0] for entry in entries if entry.is_folder or len(entry.parts) > 1}
 
 
-def _by_student(entries: list[Entry]) -> list[tuple[str, str, list[Entry]]]:
-    """Each student's label, name and entries. A course website spreads one student over several entries."""
-    folders = _folders(entries)
-    canvas = {top: match for top in {e.parts[0] for e in entries} - folders if (match := _CANVAS.fullmatch(top))}
-    if len({match[1] for match in canvas.values()}) < 2:  # Then it is a course's code, as in cs_101_20231234_ann.py.
-        canvas = {}
-    groups: dict[tuple[str, ...], list[tuple[str, Entry]]] = {}
+def _top_files(entries: list[Entry]) -> set[str]:
+    return {entry.parts[0] for entry in entries} - _top_folders(entries)
+
+
+def _by_student(entries: list[Entry]) -> dict[_Owner, list[_Piece]]:
+    """A student may have several top-level files and folders: `ann.py` and `ann.pdf`, or those of a course website."""
+    files = _top_files(entries)
+    from_canvas = _is_canvas_export(files)
+    students = defaultdict(list)
     for entry in entries:
-        top, *rest = entry.parts
-        label = top if top in folders else _ENDING.sub("", top)
-        site = _MOODLE.fullmatch(top) or canvas.get(top)
-        inside = rest if top in folders else [site[3] if site and "." in site[3][1:] else top]
-        groups.setdefault((site[1], site[2]) if site else (label,), []).append((label, entry.under(*inside)))
-    return [
-        (min(own, key=lambda item: not language_of("/".join(item[1].parts)))[0], key[0], [entry for _, entry in own])
-        for key, own in groups.items()
-    ]
+        top = entry.parts[0]
+        website = _MOODLE.fullmatch(top)
+        if top in files:
+            if from_canvas and not website:
+                website = _CANVAS.fullmatch(top)
+            has_own_name = website is not None and Path(website["file"]).suffix != ""
+            name = website["file"] if website and has_own_name else top
+            piece = _Piece(_EXTENSION.sub("", top), entry.moved_to(name))
+        else:
+            piece = _Piece(top, entry.moved_to(*entry.parts[1:]))
+        owner = _Owner(website["name"], website["number"]) if website else _Owner(piece.label)
+        students[owner].append(piece)
+    return students
+
+
+def _is_canvas_export(files: set[str]) -> bool:
+    """If all have the same first word, that is the code of a course, as in `cs_101_20231234_ann.py`."""
+    matches = filter(None, map(_CANVAS.fullmatch, files))
+    return len({match["name"] for match in matches}) > 1
+
+
+def _label_of(pieces: list[_Piece]) -> str:
+    """The label that came with the program, not with a report."""
+    for piece in pieces:
+        if language_of(piece.entry.path):
+            return piece.label
+    return pieces[0].label

@@ -9,37 +9,52 @@ from pathlib import Path
 
 from judge.core.errors import UsageError
 from judge.core.facts import Limits
-from judge.languages.table import BY_KEY, ENDINGS, LANGUAGES, language_of
+from judge.languages.registry import EXTENSIONS, LANGUAGES, language_named, language_of
 from judge.languages.toolchains import find_toolchain, installation
 from judge.process.command import Command, Sandbox
 
 PACKAGES_FOLDER = Path(__file__).resolve().parents[2]
+_COMMON_LANGUAGES = ("c", "python", "java")  # whose advice is shown when the language is not known
 
 
 @dataclass(frozen=True)
 class Program:
     argv: tuple[str, ...]
-    language: str | None = None
+    language: str | None = None  # its key
     sandbox: Sandbox | None = None
-    from_source: bool = False
+    from_source: bool = False  # if not, the user gave the command, and no flags are added to it
+    main: str | None = None  # the file where the program starts, relative to `folder`
+    passed_over: tuple[str, ...] = ()  # other files there where a program could start
+    folder: str | None = None  # where the source files are
+
+    @property
+    def flush_advice(self) -> str:
+        """Lines that say how to flush standard output."""
+        keys = [self.language] if self.language else _COMMON_LANGUAGES
+        languages = filter(None, map(language_named, keys))
+        return "\n".join(f"In {language.title}: {language.flush}" for language in languages)
 
     def with_arguments(self, *arguments: str) -> "Program":
         return replace(self, argv=(*self.argv, *arguments))
 
     def command(self, limits: Limits, tty: bool = False) -> Command:
-        flags = BY_KEY[self.language].memory_flags if self.language and self.from_source else ()
+        language = language_named(self.language) if self.language and self.from_source else None
+        flags = language.memory_flags if language else ()
         memory = limits.memory_mib
+        # A heap may grow past the limit, so that resident memory decides the verdict in every language.
+        # It grows in small steps, so that garbage is collected before it counts.
         sizes = {
             "heap_mib": 2 * memory + 64,
             "young_mib": max(4, min(64, memory // 8)),
             "stack_mib": min(memory, 1024),
-            "stack_kib": min(memory, 1024) * 900,  # short of the real stack, so that Node sees the overflow
+            "stack_kib": min(memory, 1024) * 900,  # less than the real stack, so that Node sees the overflow
         }
         argv = (self.argv[0], *(flag.format(**sizes) for flag in flags), *self.argv[1:])
         return Command(argv, sandbox=self.sandbox, tty=tty)
 
 
 def allowing(sandbox: Sandbox | None, *paths: str | Path) -> Sandbox | None:
+    """The same sandbox, in which these paths can be read too."""
     return sandbox and Sandbox((*sandbox.readable, *map(str, paths)), (*sandbox.hidden, *references_in(*paths)))
 
 
@@ -80,5 +95,5 @@ def from_own_code(code: str, sandbox: Sandbox | None, *reads: str, site: bool = 
 
 def _why_not_runnable(name: str) -> str:
     if os.path.isfile(name):
-        return f"{name} is neither executable nor a source file ({ENDINGS})"
+        return f"{name} is neither executable nor a source file ({EXTENSIONS})"
     return f"there is no file or command '{name}'"

@@ -1,129 +1,136 @@
-"""Which files make up a program, and where it starts."""
+"""Finds the program among the files of a folder. Every command chooses by these rules, in this order:
 
-import ast
+1. The author's own tests are left out, and so are files from a zip that lies beside other source files.
+2. A file that another one imports or includes is a part of a program, not its start.
+3. The file must have an entry point, such as `main()`, if its language needs one.
+4. `__main__.py` is preferred, then `main.py`, then `main` with any other extension.
+5. Exact copies of a file count as one.
+
+A rule that would leave no file is skipped. If several files remain, the judge does not guess.
+"""
+
 import os
 import re
-import warnings
-from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import accumulate
+from collections.abc import Callable
+from fnmatch import fnmatchcase
 from pathlib import Path
 
-from judge.core.errors import UsageError
-from judge.core.text import decode
-from judge.languages.table import ENDINGS, Language, language_of
+from judge.languages.entries import is_clutter, is_zip
+from judge.languages.errors import UnclearProgram
+from judge.languages.language import Language, Sources
+from judge.languages.registry import NO_SOURCE, is_source, language_of
 
-_HEADERS = (".h", ".hpp", ".hh", ".hxx", ".inc")
-_LITTER = {"__macosx", "__pycache__", "node_modules", "venv", "site-packages", "cmakefiles", "thumbs.db", "desktop.ini"}
-_OWN_TEST = re.compile(r"(^|/)(tests?/|test_[^/]*$)|(_test|\.test|[a-z]Tests?)\.\w+$")
-NO_SOURCE = f"there is no source file ({ENDINGS})"
-
-
-class UnclearProgram(UsageError):
-    """A folder holds no program, or several."""
+_TEST_NAME = re.compile(r"(^|/)(tests?/|test_[^/]*$)|(_test|\.test|[a-z]Tests?)\.\w+$")
+_PREFERRED_NAMES = ("__main__.py", "main.py", "[Mm]ain.*")
 
 
-@dataclass(frozen=True)
-class Sources:
-    language: Language
-    main: Path
-    others: tuple[Path, ...] = ()  # to name to the compiler as well
-    folder: Path | None = None  # if the program is a whole folder
-
-    def files(self) -> list[Path]:
-        """All that a build depends on."""
-        found = [self.main, *self.others]
-        if self.folder:  # Not every way to name another file is known, so all count.
-            found += [file for file in _files_in(self.folder) if file not in found and is_source(file)]
-        for path in filter(is_source, found):  # An `#include` may name any file at all, so others are not opened.
-            found += [other for other in dict.fromkeys(_references(path, self.language)) if other not in found]
-        return found
-
-
-def is_source(path: str | Path) -> bool:
-    return bool(language_of(path)) or str(path).lower().endswith(_HEADERS)
-
-
-def is_litter(name: str) -> bool:
-    """What systems, editors and build tools leave among a program's files."""
-    return name.startswith(".") or name.lower() in _LITTER
-
-
-def read_source(path: Path) -> str:
-    return decode(path.read_bytes())
-
-
-def find_sources(path: Path, preferred: str = "__main__.py") -> Sources:
+def find_sources(path: Path) -> Sources:
     """`path` is a source file, or a folder with one program in it at any depth."""
     path = path.absolute()
-    if not path.is_dir():
-        language = language_of(path)
-        assert language
-        return Sources(language, path)
-    languages = {file: found for file in _files_in(path) if (found := language_of(file))}
-    tests = {file for file in languages if _OWN_TEST.search(file.relative_to(path).as_posix())}
-    languages = {file: found for file, found in languages.items() if file not in tests} or languages
+    if path.is_dir():
+        return _find_in_folder(path)
+    language = language_of(path)
+    if language is None:
+        raise UnclearProgram(NO_SOURCE)
+    return Sources(language, path)
+
+
+def holds_only_zipped_program(folder: Path) -> bool:
+    """Whether the folder has a zip, and no source file beside it but tests."""
+    files = _files_in(folder)
+    return any(is_zip(file.name) for file in files) and all(_is_test(file, folder) for file in _languages_of(files))
+
+
+def files_used(sources: Sources) -> list[Path]:
+    """The files that a build may depend on, starting with the main file."""
+    found = [sources.main, *sources.others]
+    if sources.folder:  # There are ways to name a file that we cannot follow, so every source file counts.
+        found += [file for file in _files_in(sources.folder) if is_source(file) and file not in found]
+    for file in found:  # The list grows, so references are followed to any depth.
+        if is_source(file):  # An `#include` may name any file on the machine, so others are not searched.
+            referenced = _referenced_by(file, sources.language, sources.include)
+            found += [other for other in referenced if other not in found]
+    return found
+
+
+def _find_in_folder(folder: Path) -> Sources:
+    languages = _languages_of(_files_in(folder))
     if not languages:
         raise UnclearProgram(NO_SOURCE)
-    used = {other for file, language in languages.items() for other in _references(file, language)}
-    roots = [file for file in languages if file.resolve() not in used and file.name != "__init__.py"]
-    starts = [file for file in roots if _can_start(file, languages[file])] or roots or list(languages)
-    starts = [file for file in starts if file.name in (preferred, "__main__.py")] or starts
-    copies = [file for file in starts[1:] if file.read_bytes() == starts[0].read_bytes()]
-    starts, roots = ([file for file in files if file not in copies] for files in (starts, roots))
-    if len(starts) > 1:
-        names = ", ".join(str(file.relative_to(path)) for file in starts[:6])
-        raise UnclearProgram(f"it is ambiguous which of {len(starts)} files is the program: {names}")
-    [main] = starts
+    files = _prefer(list(languages), lambda file: not _is_test(file, folder))
+    fewest_zips = min(_zips_around(file, folder) for file in files)
+    files = [file for file in files if _zips_around(file, folder) == fewest_zips]
+
+    parts = {part for file in files for part in _referenced_by(file, languages[file])}
+    independent = [file for file in languages if file.resolve() not in parts]
+    startable = [file for file in independent if languages[file].can_start(file)]
+
+    candidates = _prefer(files, lambda file: file in independent)
+    candidates = _prefer(candidates, lambda file: file in startable)
+    main, *rivals = _with_preferred_name(candidates)
+    copies = [file for file in rivals if file.read_bytes() == main.read_bytes()]
+    if rivals != copies:
+        raise _ambiguous([file for file in (main, *rivals) if file not in copies], folder)
+
     language = languages[main]
-    others = [file for file in roots if file != main and languages[file] is language and language.compiles_together]
-    return Sources(language, main, tuple(others), path)
+    others = []
+    if language.compiles_together:
+        others = [file for file in files if languages[file] is language and file in independent]
+        others = [file for file in others if file != main and file not in copies]
+        if not language.allows_several_mains:
+            others = [file for file in others if file not in startable]
+    passed_over = [file for file in startable if file != main]
+    return Sources(language, main, tuple(others), folder, tuple(passed_over))
 
 
-def without_comments(source: str) -> str:
-    """For the languages whose comments are C's."""
-    return re.sub(r'("(?:\\.|[^"\\\n])*")|//[^\n]*|/\*.*?(?:\*/|\Z)', r"\1", source, flags=re.DOTALL)
+def _prefer(files: list[Path], is_better: Callable[[Path], bool]) -> list[Path]:
+    """The better files, or all of them if none is better."""
+    better = [file for file in files if is_better(file)]
+    return better if better else files
 
 
-def _can_start(path: Path, language: Language) -> bool:
-    source = read_source(path)
-    return bool(source.strip() and re.search(language.entry_point, without_comments(source)))
+def _with_preferred_name(files: list[Path]) -> list[Path]:
+    for pattern in _PREFERRED_NAMES:
+        matching = [file for file in files if fnmatchcase(file.name, pattern)]
+        if matching:
+            return matching
+    return files
+
+
+def _ambiguous(files: list[Path], folder: Path) -> UnclearProgram:
+    names = ", ".join(file.relative_to(folder).as_posix() for file in files[:6])
+    return UnclearProgram(f"it is ambiguous which of {len(files)} files is the program: {names}")
+
+
+def _is_test(file: Path, folder: Path) -> bool:
+    return bool(_TEST_NAME.search(file.relative_to(folder).as_posix()))
+
+
+def _zips_around(file: Path, folder: Path) -> int:
+    """An unpacked zip is a folder with the zip's name."""
+    return sum(is_zip(name) for name in file.relative_to(folder).parent.parts)
+
+
+def _languages_of(files: list[Path]) -> dict[Path, Language]:
+    languages = {file: language_of(file) for file in files}
+    return {file: language for file, language in languages.items() if language}
 
 
 def _files_in(folder: Path) -> list[Path]:
     found: list[Path] = []
     for parent, subfolders, names in os.walk(folder):
-        subfolders[:] = [name for name in subfolders if not is_litter(name)]
-        found += [Path(parent, name) for name in names if not is_litter(name)]
+        subfolders[:] = [name for name in subfolders if not is_clutter(name)]
+        found += [Path(parent, name) for name in names if not is_clutter(name)]
     return sorted(filter(Path.is_file, found))
 
 
-def _references(path: Path, language: Language) -> Iterator[Path]:
-    source, ending = read_source(path), language.suffixes[0]
-    names = re.findall(language.local_reference, source) if language.local_reference else []
-    for name in _python_imports(source) if language.key == "python" else names:
-        for spelling in (name, name + ending, f"{name}/__init__.py", f"{name}/mod.rs", f"{path.stem}/{name}.rs"):
-            try:
-                other = (path.parent / spelling).resolve()
-                if other.is_file() and other != path.resolve():
-                    yield other
-            except (OSError, ValueError):  # not a possible file name
-                continue
-
-
-def parse_python(source: str) -> ast.Module:
-    """An empty module for what does not parse: the build names that fault."""
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.parse(source)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return ast.Module([], [])
-
-
-def _python_imports(source: str) -> Iterator[str]:
-    """Each module that an import may name, and each package above it, as a path."""
-    for node in ast.walk(parse_python(source)):
-        if isinstance(node, ast.Import | ast.ImportFrom):
-            package = getattr(node, "module", None) or ""
-            for alias in node.names:
-                yield from accumulate(f"{package}.{alias.name}".strip(".").split("."), "{}/{}".format)
+def _referenced_by(file: Path, language: Language, include: tuple[Path, ...] = ()) -> list[Path]:
+    """The real paths of the other files that this one imports or includes."""
+    found = []
+    for path in language.references(file, include):
+        try:
+            if path.is_file() and not path.samefile(file):
+                found.append(path.resolve())
+        except (OSError, ValueError):  # It is not a possible file name.
+            continue
+    return list(dict.fromkeys(found))

@@ -3,17 +3,12 @@
 import os
 import shutil
 import subprocess
-import sys
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from judge.core.errors import UsageError
-from judge.languages.table import Language
-
-
-class MissingToolchain(UsageError):
-    pass
+from judge.languages.errors import MissingToolchain
+from judge.languages.language import Language
 
 
 @dataclass(frozen=True)
@@ -24,11 +19,11 @@ class Toolchain:
 
 @cache
 def find_toolchain(language: Language, for_sandbox: bool) -> Toolchain:
-    tool = shutil.which(language.tool) or (sys.executable if language.key == "python" else None)
+    tool = language.choose_tool(shutil.which(language.tool))
     if tool is None:
         raise MissingToolchain(f"{language.title} needs '{language.tool}', which is not on the PATH")
     tool, folders = os.path.abspath(tool), []
-    # Version managers put a shim on the PATH. It is slow, and a sandbox could not run it.
+    # Version managers put a wrapper script on the PATH. It is slow, and it would not run in the sandbox.
     if language.locate and (for_sandbox or _is_script(tool)):
         found = subprocess.run([tool, *language.locate], capture_output=True, text=True, stdin=subprocess.DEVNULL)
         if found.returncode or not found.stdout.strip():
@@ -36,13 +31,11 @@ def find_toolchain(language: Language, for_sandbox: bool) -> Toolchain:
         tool, *folders = found.stdout.splitlines()
         if os.path.isdir(tool):
             tool = os.path.join(tool, "bin", language.tool)
-    if language.key == "java":
-        tool = os.path.realpath(tool)  # `java` is then its neighbour, and of the same version
     return Toolchain(tool, (*installation(tool), *filter(_is_private_to_tool, folders)))
 
 
 def version_of(language: Language) -> str:
-    words = [find_toolchain(language, True).tool, "version" if language.key == "go" else "--version"]
+    words = [find_toolchain(language, True).tool, *language.version_arguments]
     said = subprocess.run(words, capture_output=True, text=True, errors="replace", stdin=subprocess.DEVNULL)
     return (said.stdout + said.stderr).strip().partition("\n")[0]
 

@@ -18,8 +18,7 @@ from judge.core.results import FORMAT, Report
 from judge.core.verdicts import Verdict
 from judge.languages.build import COMPILER_LIMITS
 from judge.languages.program import Program
-from judge.languages.sources import NO_SOURCE
-from judge.languages.table import language_of
+from judge.languages.registry import NO_SOURCE, language_of
 from judge.packages.expectations import COARSE, Expectation, read_expectations
 from judge.packages.reading import Package, read_package
 from judge.process.command import Command

@@ -11,7 +11,6 @@ from judge.core.facts import Ending, Rules, Stop
 from judge.core.results import CONTESTANT, JUDGE, CaseResult, last_lines
 from judge.core.verdicts import FLUSH_HINT, Decision, Verdict, decide
 from judge.languages.program import Program
-from judge.languages.table import BY_KEY
 from judge.process.alarm import ALARM
 from judge.process.talk import talk
 from judge.running.catalog import load_problem
@@ -99,9 +98,7 @@ def with_transcript(result: CaseResult, path: Path | None, text: str) -> CaseRes
 
 def flush_hint(program: Program, proved: bool) -> str:
     hint = f"{FLUSH_PROVED} Flush after every line." if proved else FLUSH_HINT
-    language = BY_KEY.get(program.language or "")
-    ways = [language] if language else [BY_KEY[key] for key in ("c", "python", "java")]
-    hint += "".join(f"\nIn {way.title}: {way.flush}" for way in ways)
+    hint += f"\n{program.flush_advice}"
     return hint if proved else f"{hint}\n{READS_TOO_MUCH}"
 
 

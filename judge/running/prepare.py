@@ -1,7 +1,6 @@
 """Makes what the user named as PROGRAM ready to run."""
 
 import os
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum
@@ -10,12 +9,11 @@ from pathlib import Path
 from judge.core.errors import UsageError
 from judge.core.verdicts import Decision, Verdict
 from judge.languages.program import PACKAGES_FOLDER, Program, from_command, from_own_code, references_in
-from judge.languages.table import language_of
+from judge.languages.build import BuildSettings, CompileError, build, source_of
 from judge.process.command import Sandbox
 from judge.running.catalog import BUILT_IN, load_problem
 from judge.running.job import Job, Listen
 from judge.running.pool import Pool
-from protocols.violations import printable
 
 
 class Reference(Enum):
@@ -34,35 +32,18 @@ class BuildJob(Job[Program | Decision]):
     sandbox: Sandbox | None
 
     def execute(self, listen: Listen) -> Program | Decision:
-        from judge.languages.build import CompileError, build
-        from judge.languages.sources import UnclearProgram, find_sources
-
         try:
-            return build(find_sources(self.path, preferred="main.py"), self.sandbox)
+            return build(self.path, BuildSettings(self.sandbox))
         except CompileError as error:
-            missing = re.search("cannot find symbol|undefined reference", str(error)) and not self.path.is_dir()
-            advice = "\nIf the program has several source files, name their folder." if missing else ""
-            return Decision(Verdict.CE, printable(f"{error}{advice}"))
-        except UnclearProgram as error:
-            raise UsageError(f"{self.path}: {error}") from None
-        except PermissionError as error:
-            raise UsageError(str(error)) from None
+            return Decision(Verdict.CE, str(error))
 
 
 def prepare(pool: Pool, choice: ProgramChoice, sandbox: Sandbox | None) -> Program | Decision:
     if isinstance(choice, Reference):
         raise UsageError("only a built-in problem or a plug-in has a reference contestant")
     words = [os.fspath(word) for word in ([choice] if isinstance(choice, str | os.PathLike) else choice)]
-    if not words or not words[0]:
-        raise UsageError("the command is empty")
-    path = Path(words[0])
-    if len(words) == 1 and language_of(path) and not path.exists():
-        raise UsageError(f"{path}: there is no such file")
-    if len(words) == 1 and (language_of(path) or path.is_dir()):
-        return pool.call(BuildJob(path.absolute(), sandbox))
-    if language_of(path) and not os.access(path, os.X_OK):
-        raise UsageError(f"give one source file or folder, or a command after '--'; '{words[1]}' follows {path}")
-    return from_command(words, sandbox)
+    source = source_of(words)
+    return pool.call(BuildJob(source, sandbox)) if isinstance(source, Path) else from_command(source, sandbox)
 
 
 def prepare_for(

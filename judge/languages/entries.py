@@ -4,6 +4,7 @@ import io
 import stat
 import unicodedata
 import zipfile
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -11,27 +12,53 @@ from functools import partial
 from pathlib import Path
 from typing import IO
 
-from judge.languages.sources import is_litter
-
+_CLUTTER = {"__macosx", "__pycache__", "node_modules", "venv", "site-packages", "cmakefiles", "thumbs.db", "desktop.ini"}
 _NAME_IS_UTF8, _ENCRYPTED = 0x800, 0x1
 _MAX_DEPTH = 40
 _NOT_PLAIN = "is a link or a device, not a plain file"
 
+BROKEN_ZIP = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeError)
+
 
 @dataclass(frozen=True)
 class Entry:
-    parts: tuple[str, ...]
-    open: Callable[[], IO[bytes]] | None  # None for all but a plain file
-    obstacle: str | OSError | None = None  # why it cannot be opened, unless it is a folder
+    """A file, a folder or a link. `parts` is its path, split into names."""
 
-    def under(self, *parts: str) -> "Entry":
+    parts: tuple[str, ...]
+    open: Callable[[], IO[bytes]] | None  # None unless it is a plain file
+    obstacle: str | OSError | None = None  # why it cannot be opened; None for a folder
+    size: int = 0
+
+    @property
+    def path(self) -> str:
+        return "/".join(self.parts)
+
+    @property
+    def is_folder(self) -> bool:
+        return self.open is None and self.obstacle is None
+
+    def moved_to(self, *parts: str) -> "Entry":
         return replace(self, parts=parts)
+
+
+def is_clutter(name: str) -> bool:
+    """Whether a system, an editor or a build tool left this among a program's files."""
+    return name.startswith(".") or name.lower() in _CLUTTER
+
+
+def is_zip(name: str) -> bool:
+    return name.lower().endswith(".zip")
+
+
+def file_entry(path: Path, *parts: str) -> Entry:
+    name = tuple(unicodedata.normalize("NFC", part) for part in parts)
+    return Entry(name, partial(io.FileIO, path), size=path.stat().st_size)
 
 
 def in_folder(folder: Path, skip: set[Path], parts: tuple[str, ...] = ()) -> Iterator[Entry]:
     """A link is never followed: it could lead to another student's work, or to the instructor's."""
     for path in sorted(folder.iterdir()):
-        if is_litter(path.name) or path in skip:
+        if is_clutter(path.name) or path in skip:
             continue
         name = (*parts, unicodedata.normalize("NFC", path.name))
         try:
@@ -40,7 +67,7 @@ def in_folder(folder: Path, skip: set[Path], parts: tuple[str, ...] = ()) -> Ite
                 yield Entry(name, None)
                 yield from in_folder(path, skip, name)
             elif stat.S_ISREG(mode):
-                yield Entry(name, partial(io.FileIO, path))
+                yield file_entry(path, *name)
             else:
                 yield Entry(name, None, _NOT_PLAIN)
         except OSError as error:
@@ -51,7 +78,7 @@ def in_zip(archive: zipfile.ZipFile) -> Iterator[Entry]:
     for member in archive.infolist():
         name = unicodedata.normalize("NFC", _name_of(member)).replace("\\", "/")
         parts = tuple(part for part in name.split("/") if part not in ("", ".", ".."))
-        if not parts or any(map(is_litter, parts)):
+        if not parts or any(map(is_clutter, parts)):
             continue
         if name.endswith("/"):
             yield Entry(parts, None)
@@ -59,10 +86,11 @@ def in_zip(archive: zipfile.ZipFile) -> Iterator[Entry]:
             yield Entry(parts, None, _NOT_PLAIN)
         elif member.flag_bits & _ENCRYPTED:
             yield Entry(parts, None, "is encrypted")
-        elif member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):  # The others unpack unbounded.
+        elif member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            # With other methods, Python cannot limit how much is unpacked at once.
             yield Entry(parts, None, "is packed by a method other than deflate")
         else:
-            yield Entry(parts, partial(archive.open, member))
+            yield Entry(parts, partial(archive.open, member), size=member.file_size)
 
 
 def _name_of(member: zipfile.ZipInfo) -> str:

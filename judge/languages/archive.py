@@ -1,0 +1,180 @@
+"""Reads a program's files into memory from a file, a folder or a zip, within limits.
+
+Source files are always taken, and a program with too many is refused. Other files, such as data, are taken while there
+is room: first those that the source code names, then the smallest. The rest are left out, and never cause a refusal.
+"""
+
+import errno
+import hashlib
+import shutil
+import tempfile
+import zipfile
+from collections.abc import Iterable
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from judge.languages.cache import new_folder
+from judge.languages.entries import BROKEN_ZIP, Entry, file_entry, in_folder, in_zip, is_zip
+from judge.languages.errors import UnclearProgram
+from judge.languages.registry import NO_SOURCE, is_source, language_of
+from judge.languages.sources import files_used, find_sources
+
+MAX_SOURCE_FILES = 200
+MAX_SOURCE_MIB = 2
+MAX_OTHER_FILES = 200
+MAX_OTHER_MIB = 4
+MAX_ZIP_MIB = 256
+_MAX_ZIP_DEPTH = 2
+_MAX_FILES_TO_SEARCH_FOR = 2000  # Each costs one search of the source code.
+_REPORTS = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".ppt", ".pptx", ".html")  # No program needs them.
+_IMPOSSIBLE_NAME = (errno.EEXIST, errno.EISDIR, errno.ENOTDIR, errno.ENAMETOOLONG)
+
+
+@dataclass(frozen=True)
+class Upload:
+    """A program's files, by their relative paths."""
+
+    files: dict[str, bytes]
+    main: str | None = None  # set if the user named one source file, and it uses others
+
+    @cached_property
+    def digest(self) -> str:
+        """Stored grading results are found by this, so it must stay the same from release to release."""
+        text = repr(sorted(self.files.items())) + (self.main or "")
+        return hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()[:32]
+
+    @property
+    def source_files(self) -> dict[str, bytes]:
+        return {name: data for name, data in self.files.items() if is_source(name)}
+
+    def unpack(self, target: Path) -> None:
+        """Write the files into a new folder. Source files go first, so that no other file can be in their way."""
+        with new_folder(target) as folder:
+            for name in sorted(self.files, key=is_source, reverse=True):
+                try:
+                    (folder / name).parent.mkdir(parents=True, exist_ok=True)
+                    (folder / name).write_bytes(self.files[name])
+                except OSError as error:
+                    if error.errno not in _IMPOSSIBLE_NAME:
+                        raise
+                    if is_source(name):
+                        raise UnclearProgram("a name in it is too long, or is both a file's and a folder's") from None
+
+
+def read_upload(path: Path) -> Upload:
+    """Raises UnclearProgram for what is refused, and OSError for what cannot be read."""
+    if path.is_dir():
+        return read_entries(in_folder(path, skip=set()))
+    named = file_entry(path, path.name)
+    if not language_of(path):
+        return read_entries([named])
+    # A source file brings along the files that it uses from its own folder, as it would when built in place.
+    home = path.parent.resolve()
+    used = [file for file in files_used(find_sources(path)) if file.is_relative_to(home) and not file.samefile(path)]
+    upload = read_entries([named, *(file_entry(file, *file.relative_to(home).parts) for file in used)])
+    return Upload(upload.files, named.path) if used else upload
+
+
+def read_entries(entries: Iterable[Entry]) -> Upload:
+    with ExitStack() as open_zips:
+        listing = _Listing(open_zips)
+        listing.add(entries)
+        if not listing.sources:
+            held = ", ".join(listing.descriptions[:3])
+            raise UnclearProgram(f"{NO_SOURCE}; it holds {held}" if held else "the submission is empty")
+        sources = _read_sources(listing.sources.values())
+        return Upload(sources | _read_others(listing.others, code=b"\n".join(sources.values())))
+
+
+class _Listing:
+    """Sorts entries into source files and others. A zip counts as a folder with the zip's name."""
+
+    def __init__(self, open_zips: ExitStack) -> None:
+        self.sources: dict[str, Entry] = {}
+        self.others: list[Entry] = []
+        self.descriptions: list[str] = []  # of all that is not a source file, to explain a refusal
+        self._open_zips = open_zips
+        self._room_for_zips = MAX_ZIP_MIB << 20
+
+    def add(self, entries: Iterable[Entry], depth: int = 0) -> None:
+        for entry in entries:
+            if isinstance(entry.obstacle, OSError):
+                raise entry.obstacle
+            if entry.is_folder:
+                continue
+            if entry.obstacle:
+                self.descriptions.append(f"{entry.path}, which {entry.obstacle}")
+            elif is_source(entry.path):
+                self._add_source(entry)
+            elif is_zip(entry.path) and depth < _MAX_ZIP_DEPTH:
+                self._add_zip(entry, depth)
+            else:
+                self.others.append(entry)
+                self.descriptions.append(entry.path)
+
+    def _add_source(self, entry: Entry) -> None:
+        if len(self.sources) == MAX_SOURCE_FILES:
+            raise UnclearProgram(f"it has more than {MAX_SOURCE_FILES} source files")
+        if entry.path in self.sources:
+            raise UnclearProgram(f"it is ambiguous which of two files named {entry.path} is meant")
+        self.sources[entry.path] = entry
+
+    def _add_zip(self, entry: Entry, depth: int) -> None:
+        assert entry.open
+        if entry.size > self._room_for_zips:
+            self.descriptions.append(f"{entry.path}, which is past the limit of {MAX_ZIP_MIB} MiB for zip files")
+            return
+        self._room_for_zips -= entry.size
+        # Reading a zip jumps about in it, which is very slow inside another zip. So we read a copy.
+        copy = self._open_zips.enter_context(tempfile.SpooledTemporaryFile(max_size=8 << 20))  # noqa: SIM115
+        try:
+            with entry.open() as file:
+                shutil.copyfileobj(file, copy)
+            archive = self._open_zips.enter_context(zipfile.ZipFile(copy))
+        except BROKEN_ZIP:
+            self.descriptions.append(f"{entry.path}, which is a damaged zip")
+            return
+        self.add((inner.moved_to(*entry.parts, *inner.parts) for inner in in_zip(archive)), depth + 1)
+
+
+def _read_sources(entries: Iterable[Entry]) -> dict[str, bytes]:
+    files = {}
+    room = MAX_SOURCE_MIB << 20
+    for entry in entries:
+        try:
+            files[entry.path] = _read(entry, room + 1)
+        except BROKEN_ZIP as error:
+            raise UnclearProgram(f"{entry.path} is damaged: {error}") from None
+        room -= len(files[entry.path])
+        if room < 0:
+            raise UnclearProgram(f"its source files take more than {MAX_SOURCE_MIB} MiB")
+    return files
+
+
+def _read_others(entries: list[Entry], code: bytes) -> dict[str, bytes]:
+    entries = [entry for entry in entries if not entry.path.lower().endswith(_REPORTS)]
+    nearest_first = sorted(entries, key=lambda entry: (len(entry.parts), entry.path))
+    searched = nearest_first[:_MAX_FILES_TO_SEARCH_FOR]
+    named = {entry.path for entry in searched if entry.parts[-1].encode(errors="replace") in code}
+    files: dict[str, bytes] = {}
+    room = MAX_OTHER_MIB << 20
+    for entry in sorted(entries, key=lambda entry: (entry.path not in named, entry.size, entry.path))[:MAX_OTHER_FILES]:
+        if entry.size > room:
+            continue
+        room -= entry.size
+        try:
+            files[entry.path] = _read(entry, entry.size)
+        except BROKEN_ZIP:
+            continue
+        except OSError:
+            if entry.path in named:  # The program would fail without it, and that is not its author's fault.
+                raise
+    return files
+
+
+def _read(entry: Entry, most_bytes: int) -> bytes:
+    assert entry.open
+    with entry.open() as file:
+        return file.read(most_bytes)

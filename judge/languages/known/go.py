@@ -1,0 +1,30 @@
+"""Go, built without a module."""
+
+from pathlib import Path
+
+from judge.languages.language import Language, Sources, read_source, write_source
+
+
+class Go(Language):
+    def stage(self, sources: Sources, build: Path) -> list[str]:
+        """Go ignores files with names such as `_a.go` and `a_test.go`, so it gets copies with plain names."""
+        staged = [write_source(build / "main.go", read_source(sources.main))]
+        for number, file in enumerate(sources.others, 1):
+            staged.append(write_source(build / f"part{number}.go", read_source(file)))
+        return staged
+
+
+LANGUAGE = Go(
+    key="go",
+    title="Go",
+    suffixes=(".go",),
+    tool="go",
+    compile=("{tool}", "build", "-o", "{build}/program"),
+    run=("{build}/program",),
+    flush="writer.Flush()",
+    smallest_program="package main\nfunc main() {}",
+    entry_point=r"\bfunc\s+main\s*\(",
+    compiles_together=True,
+    locate=("env", "GOROOT"),
+    version_arguments=("version",),
+)

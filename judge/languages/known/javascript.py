@@ -1,0 +1,35 @@
+"""JavaScript, run by Node. Building only checks the syntax."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from judge.languages.language import Language, read_source
+
+_LOCAL_IMPORT = re.compile(r"""(?:require\(|from)\s*["'](\.[^"'\n]+)["']""")
+
+
+class JavaScript(Language):
+    def references(self, file: Path, include: tuple[Path, ...]) -> Iterator[Path]:
+        for name in _LOCAL_IMPORT.findall(read_source(file)):
+            for spelling in (name, f"{name}.js", f"{name}/index.js"):
+                yield file.parent / spelling
+
+
+LANGUAGE = JavaScript(
+    key="javascript",
+    title="JavaScript",
+    suffixes=(".js", ".mjs", ".cjs"),
+    tool="node",
+    compile=("{tool}", "--check"),
+    run=("{tool}", "{source}"),
+    flush='fs.writeSync(1, line + "\\n");',
+    smallest_program=";",
+    locate=("-p", "process.execPath"),
+    memory_flags=(
+        "--stack-size={stack_kib}",
+        "--max-old-space-size={heap_mib}",
+        "--initial-old-space-size={young_mib}",
+        "--heap-growing-percent=30",
+    ),
+)

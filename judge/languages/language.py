@@ -1,0 +1,101 @@
+"""What the judge needs to know about a language. Each module in `known/` fills this in for one language."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from judge.core.text import decode
+
+DRIVERS = Path(__file__).with_name("drivers")
+
+
+@dataclass(frozen=True)
+class Sources:
+    """The files of one program."""
+
+    language: "Language"
+    main: Path  # where the program starts
+    others: tuple[Path, ...] = ()  # further files to name to the compiler
+    folder: Path | None = None  # set if the program is a whole folder, not one file
+    passed_over: tuple[Path, ...] = ()  # other files in the folder where a program could start
+    include: tuple[Path, ...] = ()  # further folders to search for headers
+
+    @property
+    def home(self) -> Path:
+        return self.folder or self.main.parent
+
+
+@dataclass(frozen=True)
+class Language:
+    """Data is enough for a simple language. One that needs more overrides the methods.
+
+    In `compile` and `run`, {tool} is the compiler or interpreter, {tool_folder} is its folder, {build} is the folder
+    for the build's results, and {source} is the main file.
+    """
+
+    key: str
+    title: str
+    suffixes: tuple[str, ...]  # the usual file extension comes first
+    tool: str
+    compile: tuple[str, ...]  # followed by the source files, and then by `link`
+    run: tuple[str, ...]
+    flush: str  # the code that flushes standard output
+    smallest_program: str  # built to test the toolchain
+    link: tuple[str, ...] = ()
+    header_suffixes: tuple[str, ...] = ()  # files that are source code, but never a program
+    entry_point: str = ""  # a pattern found only in a file where a program can start
+    compiles_together: bool = False  # whether the other files of a folder must be named to the compiler
+    allows_several_mains: bool = False  # whether several of those files may have an entry point
+    locate: tuple[str, ...] = ()  # makes the tool print its real path or root folder, then other folders that it reads
+    version_arguments: tuple[str, ...] = ("--version",)
+    memory_flags: tuple[str, ...] = ()  # for the interpreter; `Program.command` fills in the sizes
+    starter_stem: str = "solution"  # the name of the file that `judge init` writes, without its extension
+
+    def can_start(self, file: Path) -> bool:
+        """Whether a program can start in this file."""
+        source = read_source(file)
+        return bool(source.strip() and re.search(self.entry_point, without_comments(source)))
+
+    def references(self, file: Path, include: tuple[Path, ...]) -> Iterable[Path]:
+        """The paths that this file's imports or includes may mean. They need not exist."""
+        return ()
+
+    def stage(self, sources: Sources, build: Path) -> list[str]:
+        """The compiler's arguments for these sources. Copies that it needs go into `build / "src"`."""
+        return [str(file) for file in (sources.main, *sources.others)]
+
+    def run_command(self, sources: Sources, tool: str, build: Path) -> list[str]:
+        """The command that starts a built program."""
+        return fill_in(self.run, sources, tool, build)
+
+    def choose_tool(self, on_path: str | None) -> str | None:
+        """The compiler or interpreter to use, given the one that is on the PATH."""
+        return on_path
+
+
+def fill_in(words: Iterable[str], sources: Sources, tool: str, build: Path) -> list[str]:
+    return [word.format(tool=tool, tool_folder=Path(tool).parent, build=build, source=sources.main) for word in words]
+
+
+def read_source(path: Path) -> str:
+    return decode(path.read_bytes())
+
+
+def write_source(path: Path, source: str) -> str:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(source, encoding="utf-8")
+    return str(path)
+
+
+def without_comments(source: str) -> str:
+    """Remove `//` and `/* */` comments, but not from inside strings."""
+    return re.sub(r'("(?:\\.|[^"\\\n])*")|//[^\n]*|/\*.*?(?:\*/|\Z)', r"\1", source, flags=re.DOTALL)
+
+
+def has_solution_class(code: str) -> bool:
+    """The mark of function style: a `class Solution` with `specialSort`, which calls `compare` as a function.
+
+    Such a program has no input or output of its own. A file from `drivers/` adds them.
+    """
+    return bool(re.search(r"\b(class|struct)\s+Solution\b", code) and re.search(r"\bspecialSort\s*\(", code))
