@@ -13,7 +13,7 @@ import pexpect
 import pytest
 
 import judge
-from judge.languages.table import language_of
+from judge.languages.registry import language_of
 from judge.process.sandbox import obstacle
 
 ROOT = Path(__file__).parents[1]

@@ -144,7 +144,7 @@ def test_every_student_gets_a_row_and_a_reason():
 )
 def test_a_zip_is_sorted_into_students(names, students):
     Path("class.zip").write_bytes(zipped(dict.fromkeys(names, "pass")))
-    assert {s.name: sorted(s.files) for s in read_class(Path("class.zip"), [])} == students
+    assert {s.name: sorted(s.upload.files if s.upload else []) for s in read_class(Path("class.zip"), [])} == students
 
 
 def test_an_archive_unpacks_within_bounds():

@@ -7,7 +7,7 @@ import pytest
 from support import PROBLEMS, cli, need, need_sandbox, on_sorted_pair, refusal, runnable, write
 
 import judge
-from judge.languages.table import LANGUAGES
+from judge.languages.registry import LANGUAGES
 
 # For each language: a line of its starter's solve(), and one to put before it that calls compare.
 PROBES = {

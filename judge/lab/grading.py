@@ -66,7 +66,9 @@ def grade(
                 programs[_REFERENCE] = reference(lab.problem, batch=False, sandbox=None)
             cases_run = grading.judge(pool, programs, tell)
         shutil.rmtree(grading.work, ignore_errors=True)
-        students = tuple(grading.marks(s.student, s.name, s.upload.digest if s.upload else "", s.refusal) for s in submissions)
+        students = tuple(
+            grading.marks(s.student, s.name, s.upload.digest if s.upload else "", s.refusal) for s in submissions
+        )
         yardstick = grading.marks(_REFERENCE, _REFERENCE, _REFERENCE, None) if _REFERENCE in programs else None
     name = load_problem(lab.problem).name
     return Grades(lab, name, grading.seed, students, yardstick, protections(sandbox), cases_run)
@@ -84,7 +86,9 @@ class _Grading:
     def build(self, pool: Pool, submissions: list[Submission], tell: Callable[[str], None]) -> dict[str, Program]:
         """The programs that have cases left."""
         waiting = {
-            u.digest: u for s in submissions if (u := s.upload) and not self._obstacle(u.digest) and self._left(u.digest)
+            u.digest: u
+            for s in submissions
+            if (u := s.upload) and not self._obstacle(u.digest) and self._left(u.digest)
         }
         digests, programs = list(waiting), {}
         builds = (_Build(waiting[digest], self.work, self.sandbox) for digest in digests)

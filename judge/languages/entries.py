@@ -12,7 +12,16 @@ from functools import partial
 from pathlib import Path
 from typing import IO
 
-_CLUTTER = {"__macosx", "__pycache__", "node_modules", "venv", "site-packages", "cmakefiles", "thumbs.db", "desktop.ini"}
+_CLUTTER = {
+    "__macosx",
+    "__pycache__",
+    "node_modules",
+    "venv",
+    "site-packages",
+    "cmakefiles",
+    "thumbs.db",
+    "desktop.ini",
+}
 _NAME_IS_UTF8, _ENCRYPTED = 0x800, 0x1
 _MAX_DEPTH = 40
 _NOT_PLAIN = "is a link or a device, not a plain file"

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from judge.core.errors import UsageError
 from judge.core.verdicts import Decision, Verdict
-from judge.languages.program import PACKAGES_FOLDER, Program, from_command, from_own_code, references_in
 from judge.languages.build import BuildSettings, CompileError, build, source_of
+from judge.languages.program import PACKAGES_FOLDER, Program, from_command, from_own_code, references_in
 from judge.process.command import Sandbox
 from judge.running.catalog import BUILT_IN, load_problem
 from judge.running.job import Job, Listen

@@ -11,6 +11,9 @@ from judge.languages.language import DRIVERS, Sources, has_solution_class, read_
 class Cpp(C):
     gcc_name = "c++"
 
+    def can_start(self, file: Path) -> bool:
+        return super().can_start(file) or _is_function_style(file)
+
     def stage(self, sources: Sources, build: Path) -> list[str]:
         if not _is_function_style(sources.main):
             return super().stage(sources, build)
@@ -43,6 +46,6 @@ LANGUAGE = Cpp(
     run=("{build}/program",),
     flush="std::cout << std::endl; or fflush(stdout);",
     smallest_program="#include <vector>\nint main() {}",
-    entry_point=r"\b(main|specialSort)\s*\(",
+    entry_point=r"\bmain\s*\(",
     compiles_together=True,
 )

@@ -1,0 +1,177 @@
+"""Which file of a folder or zip is the program, and which files a submission carries."""
+
+import hashlib
+import io
+import pickle
+import subprocess
+import zipfile
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+from support import need, write
+
+from judge.core.errors import UsageError
+from judge.lab.submissions import read_one
+from judge.languages.archive import MAX_OTHER_FILES, MAX_OTHER_MIB, read_upload
+from judge.languages.build import BuildSettings, CompileError, UnclearProgram, build, source_of
+from judge.languages.registry import language_named
+from judge.languages.sources import find_sources
+
+C_MAIN = "int main() {}"
+JAVA_MAIN = "class %s { public static void main(String[] a) {} }"
+SETTINGS = BuildSettings(cache=Path("cache"))
+
+
+@pytest.fixture(autouse=True)
+def compilers_without_limits(monkeypatch):
+    """Only a worker can put limits on a compiler, and these tests build in their own process."""
+
+    def run_tool(command, limits):
+        done = subprocess.run(command.argv, cwd=command.folder, capture_output=True, text=True)
+        return SimpleNamespace(clean=done.returncode == 0, stopped=None, stderr=done.stderr), done.stdout
+
+    monkeypatch.setattr("judge.languages.compiling.run_tool", run_tool)
+
+
+def folder_of(files):
+    for name, content in files.items():
+        path = Path("work", name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return Path("work").absolute()
+
+
+def zipped(files):
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return data.getvalue()
+
+
+def output_of(source, settings=SETTINGS):
+    return subprocess.run(build(source, settings).argv, capture_output=True, text=True, check=True).stdout.strip()
+
+
+@pytest.mark.parametrize(
+    ("files", "main", "others", "passed_over"),
+    [
+        ({"main.py": "1", "generator.py": "2"}, "main.py", [], ["generator.py"]),
+        ({"main.py": "1", "__main__.py": "2"}, "__main__.py", [], ["main.py"]),
+        ({"main.py": "1", "main.c": C_MAIN}, "main.py", [], ["main.c"]),
+        ({"a.py": "import lib.b", "lib/b.py": "1", "lib/__init__.py": "2"}, "a.py", [], []),
+        ({"a.py": "1", "test_a.py": "import a", "empty.py": ""}, "a.py", [], ["test_a.py"]),
+        ({"a.py": "1", "copy/a.py": "1", ".git/hook.py": "2"}, "a.py", [], ["copy/a.py"]),
+        ({"main.cpp": C_MAIN, "gen.cpp": C_MAIN + " ", "lib.cpp": "int f();"}, "main.cpp", ["lib.cpp"], ["gen.cpp"]),
+        ({"a.cpp": C_MAIN, "b.cpp": "void specialSort(int) {}"}, "a.cpp", ["b.cpp"], []),
+        ({"a.c": f'#include "b.c"\n{C_MAIN}', "b.c": "int b;", "c.c": "// main()"}, "a.c", ["c.c"], []),
+        ({"Main.java": JAVA_MAIN % "Main", "Heap.java": JAVA_MAIN % "Heap"}, "Main.java", ["Heap.java"], ["Heap.java"]),
+        ({"a.js": "require('./lib')", "lib/index.js": "1"}, "a.js", [], []),
+        ({"a.rs": "mod b; fn main() {}", "b/mod.rs": "fn main() {}"}, "a.rs", [], []),
+    ],
+)
+def test_the_program_of_a_folder(files, main, others, passed_over):
+    folder = folder_of(files)
+    sources = find_sources(folder)
+    assert sources.main == folder / main
+    assert list(sources.others) == [folder / name for name in others]
+    assert list(sources.passed_over) == [folder / name for name in passed_over]
+
+
+@pytest.mark.parametrize(
+    ("files", "reason"),
+    [
+        ({"a.py": "1", "b.py": "2"}, "which of 2 files is the program: a.py, b.py"),
+        ({"a/main.py": "1", "b/main.py": "2", "c.py": "3"}, "which of 2 files"),
+        ({"notes.txt": "text"}, "no source file"),
+    ],
+)
+def test_the_judge_does_not_guess(files, reason):
+    folder = folder_of(files)
+    with pytest.raises(UnclearProgram, match=reason):
+        build(folder, SETTINGS)
+    with pytest.raises(UnclearProgram, match=reason):
+        build(read_upload(folder), SETTINGS)
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"main.py": "print('right')", "generator.py": "print(7)"},
+        {"a.py": "print(open(__file__[:-2] + 'dat').read())", "a.dat": "right"},
+        {"a.py": "print('right')", "backup.zip": zipped({"main.py": "print('old')"})},
+        {"handed in.zip": zipped({"a.py": "print('right')"}), "report.pdf": "text"},
+        {"m.c": '#include "a.tpp"\nint main() { puts(W); }', "a.tpp": '#include "w.def"', "w.def": '#define W "right"'},
+    ],
+    ids=" ".join,
+)
+def test_a_folder_its_copy_and_its_zip_are_the_same_program(files):
+    if "m.c" in files:
+        need("gcc")
+        files = files | {"m.c": "#include <stdio.h>\n" + files["m.c"]}
+    folder = folder_of(files)
+    Path("work.zip").write_bytes(zipped(files))
+    sources = (folder, read_upload(folder), source_of(["work.zip"]))
+    assert [output_of(source) for source in sources] == ["right"] * 3
+
+
+def test_a_single_file_brings_the_files_that_it_uses():
+    folder = folder_of({"a.py": "import main\nprint('a')", "main.py": "def f(): import a", "unused.py": "1"})
+    upload = read_upload(folder / "a.py")
+    assert sorted(upload.files) == ["a.py", "main.py"]
+    assert output_of(upload) == output_of(folder / "a.py") == "a"
+
+
+def test_source_files_keep_the_digest_of_stored_results():
+    upload = read_upload(folder_of({"b.h": "2", "a.c": "1", "report.pdf": "text"}))
+    assert upload.digest == hashlib.sha256(b"[('a.c', b'1'), ('b.h', b'2')]").hexdigest()[:32]
+
+
+def test_what_does_not_fit_is_left_out_and_named_files_come_first():
+    files = {"a.py": "open('table.txt')", "table.txt": "long" * 99, "film.mp4": bytes((MAX_OTHER_MIB << 20) + 1)}
+    files |= {f"data/{number}.in": "1" for number in range(MAX_OTHER_FILES + 5)}
+    Path("work.zip").write_bytes(zipped(files))
+    taken = read_one("ann", Path("work.zip")).upload.files
+    assert ("work.zip/table.txt" in taken, len(taken)) == (True, 1 + MAX_OTHER_FILES)
+    assert sorted(read_upload(folder_of({"a.py": "1", "film.mp4": files["film.mp4"]})).files) == ["a.py"]
+
+
+def test_another_file_with_an_impossible_name_is_no_refusal():
+    Path("work.zip").write_bytes(zipped({"n" * 300: "", "src": "", "src/a.py": "print('right')"}))
+    assert output_of(Path("work.zip")) == "right"
+
+
+def test_a_program_and_a_compile_error_name_the_file_taken():
+    folder = folder_of({"main.py": "1", "generator.py": "2"})
+    program = build(folder, SETTINGS)
+    assert (program.main, program.passed_over, program.folder) == ("main.py", ("generator.py",), str(folder))
+    assert program.flush_advice == "In Python: print(..., flush=True)"
+    write("work/main.py", "def")
+    with pytest.raises(CompileError, match="SyntaxError") as caught:
+        build(folder, SETTINGS)
+    error = pickle.loads(pickle.dumps(caught.value))
+    assert (error.main, error.passed_over) == ("main.py", ("generator.py",))
+
+
+def test_a_header_from_an_include_folder_is_part_of_the_build():
+    need("gcc")
+    source = write("src/a.c", "#include <stdio.h>\n#include <word.h>\nint main() { puts(WORD); }")
+    for word in ("old", "new"):
+        write("lib/word.h", f'#define WORD "{word}"')
+        assert output_of(source, BuildSettings(cache=Path("cache"), include=("lib",))) == word
+
+
+def test_what_the_user_typed_becomes_a_path_or_a_command():
+    source = write("a.py", "1")
+    assert source_of(["a.py"]) == source.absolute()
+    assert source_of(["python3", "a.py"]) == ("python3", "a.py")
+    for words, reason in ([[""], "empty"], [["b.zip"], "no such file"], [["a.py", "x"], "'x' follows"]):
+        with pytest.raises(UsageError, match=reason):
+            source_of(words)
+
+
+def test_a_language_is_known_by_key_title_or_extension():
+    keys = [language_named(name).key for name in ("cpp", "C++", ".cc", "C", "PY", "JavaScript")]
+    assert keys == ["cpp", "cpp", "cpp", "c", "python", "javascript"]
+    assert language_named("cobol") is None
