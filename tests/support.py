@@ -14,7 +14,7 @@ import pytest
 
 import judge
 from judge.languages.registry import language_of
-from judge.process.sandbox import obstacle
+from judge.process.system import SYSTEM
 
 ROOT = Path(__file__).parents[1]
 PROGRAMS = ROOT / "tests" / "programs"
@@ -35,8 +35,8 @@ def need(tool):
 
 
 def need_sandbox():
-    if obstacle():
-        lacking(obstacle())
+    if SYSTEM.sandbox_obstacle():
+        lacking(SYSTEM.sandbox_obstacle())
 
 
 def runnable(path):

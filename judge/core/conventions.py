@@ -1,12 +1,13 @@
-"""What an outside interactor's ending means, and the verdict on a game against one."""
+"""What an outside interactor's exit status means, and which side is to blame when a game against one goes wrong."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from judge.core.facts import Ending, Limits, Stop
+from judge.core.results import JUDGE
 from judge.core.verdicts import Decision, Heard, Verdict, decide, describe_status
 
 TESTLIB, ICPC, CODEJAM = "testlib", "icpc", "codejam"
@@ -29,16 +30,16 @@ _END_OF_INPUT = ("EOFError", "NoSuchElementException")
 
 @dataclass(frozen=True)
 class Account:
-    """The facts about the judge's side of a game."""
+    """The facts about the interactor's side of a game. Transcripts store these fields."""
 
     style: str
     ending: Ending
     message: str
-    starved: bool = False  # It was told that the contestant's output had ended, after using all of it.
-    sent_error: bool = False  # Code Jam's "-1", before any starving
-    unflushed: bool = False  # A rerun proved that it held back its output.
-    flooder: str | None = None
-    unfinished: str = ""  # the contestant's last line, if that has no line feed
+    starved: bool = False  # It read all of the program's output, waited for more, and was told that there is none.
+    sent_error: bool = False  # It sent Code Jam's "-1" before it was starved.
+    unflushed: bool = False  # A second run proved that it does not flush its output.
+    flooder: str | None = None  # the speaker that wrote more than the judge relays
+    unfinished: str = ""  # the program's last line, if that has no line feed
     checker: Ending | None = None
 
 
@@ -47,43 +48,106 @@ def accepting_status(style: str) -> int:
 
 
 def decide_against(account: Account, ending: Ending, limits: Limits) -> Decision:
-    """The first that applies: the judge's failure, its own rejection, a limit, a crash, any other rejection."""
-    if account.unflushed:
+    """The verdict on a program that ended this way: that of the first rule in `BLAME_RULES` that applies."""
+    game = _Game(account, ending, limits, _report(account, ending))
+    for rule in BLAME_RULES:
+        if decision := rule(game):
+            return decision
+    return game.report
+
+
+@dataclass(frozen=True)
+class _Game:
+    interactor: Account
+    program: Ending
+    limits: Limits
+    report: Decision  # what the interactor says, or the checker if one ran; JE if that one failed
+
+    @property
+    def rejected(self) -> bool:
+        return self.report.verdict not in (Verdict.AC, Verdict.JE)
+
+
+def _interactor_does_not_flush(game: _Game) -> Decision | None:
+    if game.interactor.unflushed:
         return Decision(Verdict.JE, "the interactor does not flush its output: on a terminal it says more")
-    if account.flooder == "judge":
+    return None
+
+
+def _interactor_wrote_too_much(game: _Game) -> Decision | None:
+    if game.interactor.flooder == JUDGE:
         return Decision(Verdict.JE, "the interactor wrote more than the judge relays")
-    echoes = account.starved and not ending.clean
-    said = _interpret("interactor", account.style, account.ending, account.message, after_failure=echoes)
-    if account.checker:
-        said = _interpret("checker", TESTLIB, account.checker, account.checker.stderr.strip(), after_failure=False)
-    # If it was the judge that cut the contestant off, how the interactor took that is of no account.
-    cut_off = account.starved and ending.stopped is not None
-    if said.verdict is Verdict.JE and not cut_off:
-        return said
-    if said.verdict not in (Verdict.AC, Verdict.JE) and (account.sent_error or not account.starved):
-        return said
-    if account.flooder:
+    return None
+
+
+def _interactor_failed(game: _Game) -> Decision | None:
+    """This does not apply if the judge had stopped the program first, so that the interactor's input broke off."""
+    judge_ended_game = game.interactor.starved and game.program.stopped is not None
+    return game.report if game.report.verdict is Verdict.JE and not judge_ended_game else None
+
+
+def _interactor_rejected_output(game: _Game) -> Decision | None:
+    """It objected before it was starved, so to what the program wrote. A crash of the program came later."""
+    objected_first = game.interactor.sent_error or not game.interactor.starved
+    return game.report if game.rejected and objected_first else None
+
+
+def _program_wrote_too_much(game: _Game) -> Decision | None:
+    if game.interactor.flooder:
         return Decision(Verdict.OLE, "it wrote more than the judge relays", "Look for a loop that prints for ever.")
-    accepted = said.verdict is Verdict.AC and not account.starved
-    own = decide(Heard(None, None if accepted else "early", account.unfinished.encode("latin-1")), ending, limits)
-    return said if own.verdict in (Verdict.AC, Verdict.WA) else own
+    return None
+
+
+def _program_failed(game: _Game) -> Decision | None:
+    """It passed a limit, was idle or crashed."""
+    answered = game.report.verdict is Verdict.AC and not game.interactor.starved
+    heard = Heard(None, None if answered else "early", game.interactor.unfinished.encode("latin-1"))
+    decision = decide(heard, game.program, game.limits)
+    return None if decision.verdict in (Verdict.AC, Verdict.WA) else decision  # Those two are about the output.
+
+
+# In order. If none applies, the program ended normally and the interactor's report is the verdict.
+BLAME_RULES: tuple[Callable[[_Game], Decision | None], ...] = (
+    _interactor_does_not_flush,
+    _interactor_wrote_too_much,
+    _interactor_failed,
+    _interactor_rejected_output,
+    _program_wrote_too_much,
+    _program_failed,
+)
+
+
+def _report(account: Account, program: Ending) -> Decision:
+    if account.checker:
+        return _interpret("checker", TESTLIB, account.checker, account.checker.stderr.strip(), after_failure=False)
+    after_failure = account.starved and not program.clean
+    return _interpret("interactor", account.style, account.ending, account.message, after_failure)
 
 
 def _interpret(role: str, style: str, ending: Ending, message: str, after_failure: bool) -> Decision:
+    """What an interactor's or a checker's exit means. `after_failure` says that the program had failed before."""
     verdict = None if ending.stopped else STATUSES[style].get(ending.status)
-    last_words = ending.stderr.strip()
-    crashed = ending.status in (1, 2) and bool(_CRASH_REPORT.search(last_words))
-    if verdict and (not crashed or after_failure or any(name in last_words for name in _END_OF_INPUT)):
-        return Decision(verdict, None if verdict is Verdict.AC else message or f"the {role} rejected it")
-    if ending.stopped:
-        cause = _OVERRUNS.get(ending.stopped, "hung")
-    elif crashed:
-        cause = "crashed"
-    elif style == TESTLIB and ending.status == _TESTLIB_POINTS:
-        cause = "gave points, and scoring is not supported"
-    elif style == ICPC and ending.status >= 0:
-        cause = f"{describe_status(ending.status)}, and only 42 and 43 are verdicts"
-    else:
-        cause = describe_status(ending.status)
+    stderr = ending.stderr.strip()
+    crashed = ending.status in (1, 2) and bool(_CRASH_REPORT.search(stderr))
+    # Many interactors crash when their input ends early. That is their way to reject it.
+    input_ended_early = after_failure or any(name in stderr for name in _END_OF_INPUT)
+    if verdict is Verdict.AC:
+        return Decision(verdict)
+    if verdict and (input_ended_early or not crashed):
+        return Decision(verdict, message or f"the {role} rejected it")
     when = "after the program had failed, " if after_failure else ""
-    return Decision(Verdict.JE, ":\n".join(filter(None, [f"{when}the {role} {cause}", last_words or message])))
+    summary = f"{when}the {role} {_describe_failure(style, ending, crashed)}"
+    details = stderr or message
+    return Decision(Verdict.JE, f"{summary}:\n{details}" if details else summary)
+
+
+def _describe_failure(style: str, ending: Ending, crashed: bool) -> str:
+    if ending.stopped:
+        return _OVERRUNS.get(ending.stopped, "hung")
+    if crashed:
+        return "crashed"
+    if style == TESTLIB and ending.status == _TESTLIB_POINTS:
+        return "gave points, and scoring is not supported"
+    if style == ICPC and ending.status >= 0:
+        return f"{describe_status(ending.status)}, and only 42 and 43 are verdicts"
+    return describe_status(ending.status)

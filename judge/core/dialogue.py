@@ -35,6 +35,7 @@ class Game(ABC):
         self.fault: Violation | None = None
         self.answer: list[str] | None = None  # the last one given, right or wrong
         self.finished = False  # the judge has nothing more to say
+        self.shortcut: Shortcut = lambda chunk: None
         self._reader = reader
         self._replies = bytearray()
 
@@ -46,6 +47,14 @@ class Game(ABC):
     def feed(self, chunk: bytes) -> bytes:
         """Take some of the contestant's output, and return the replies to it."""
         return self._take_lines(self._reader.feed(chunk))
+
+    def room(self) -> int:
+        """How many queries `shortcut` may answer now. A game with no fast path has no room."""
+        return 0
+
+    def absorb(self, exchanges: list[bytes]) -> None:
+        """Record the queries that `shortcut` answered, each followed by its reply."""
+        return
 
     def finish(self, clean_exit: bool) -> Heard:
         """The output has ended. After a crash its unfinished last line does not count."""

@@ -7,7 +7,7 @@ from judge.languages.language import Language
 from judge.languages.registry import LANGUAGES
 from judge.languages.toolchains import version_of
 from judge.process.command import Sandbox
-from judge.process.sandbox import obstacle
+from judge.process.system import SYSTEM
 from judge.running.job import Job, Listen
 from judge.running.pool import Pool
 from judge.running.prepare import make_sandbox
@@ -28,7 +28,7 @@ class _Try(Job[str]):
 
 def try_toolchains() -> dict[str, str]:
     """Each language's version, or what is wrong with it."""
-    sandbox = make_sandbox(not obstacle())
+    sandbox = make_sandbox(not SYSTEM.sandbox_obstacle())
     with Pool() as pool:
         states = pool.map(_Try(language, sandbox) for language in LANGUAGES)
         return {language.title: state for language, state in zip(LANGUAGES, states, strict=True)}

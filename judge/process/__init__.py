@@ -1,9 +1,11 @@
-"""Runs a program under limits and reports how it ended. Knows no problem and no verdict.
+"""Runs a program under limits and reports how it ended. It knows nothing about problems or verdicts.
 
-All of it runs in a worker process, which owns its timers, CPU affinity and children:
+Programs are started by a worker process, because timers, CPU affinity and children belong to a whole process.
 
-- `child` starts a program as the worker's own child, and ends it with everything it started.
-- `talk` moves the bytes. It blocks in `read`, which is as fast as a pipe gets, and `alarm` breaks that
-  read 50 times a second so that `watchdog` can look at the program's usage and at what it waits for.
-- `linux` is the one probe. Without it there is no /proc and no adoption, and fewer protections.
+- `talk` and `relay` are the two I/O loops: a program with the judge, and a program with an outside interactor.
+- A timer wakes the loop 50 times a second. On each such tick, `watchdog` checks the program's limits.
+- All that differs between operating systems is behind three abstract classes: `System` (in `interface`), and the
+  `Child` and `Pipes` that it makes. A back end, such as `linux` or `posix`, implements them, and `system` picks one.
+
+No module in this folder itself may import anything that only some systems have.
 """

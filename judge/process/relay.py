@@ -1,40 +1,52 @@
-"""The I/O loop between a contestant (the guest) and an outside interactor (the host).
+"""The I/O loop between a program and an outside interactor.
 
-Who ended first is settled by cause, not by clock. When the contestant fails, the interactor is not told until it
-has used up all that it was sent and asks for more: until it is starved. So a rejection before that point is about
-the contestant's output, and one after it is only an echo of the failure.
+Which side failed first is decided by cause, not by the clock. When the program fails, the interactor is not told
+until it has read all that it was sent and waits for more. We then call it starved. So a rejection before that point
+is about the program's output, and a later one is only a result of the program's failure.
+
+A game moves down through these stages. It may skip some, and never goes back.
+
+    stage             begins when                                 on a tick with no traffic
+    TALKING           both have started                           the side that owes a message is charged
+    PROGRAM_SILENT    the program ends, or closes its output      see whether the interactor is starved
+    INTERACTOR_TOLD   the interactor's input ends                 the interactor is charged
+    INTERACTOR_ENDED  the interactor ends                         the program is charged
+    OVER              both have ended
+
+To charge a side is to count its idle time against its limit.
 """
 
 import math
-import os
-import select
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
+from enum import Enum, auto
 
 from judge.core.facts import Ending, Limits, Stop
 from judge.core.results import CONTESTANT, JUDGE, Turn
-from judge.process.alarm import ALARM, TICK
-from judge.process.child import Child
+from judge.process.child import Activity, Child
 from judge.process.command import Command
-from judge.process.idleness import Activity
-from judge.process.pipes import SMALL_READ, has_traffic, wait_for
+from judge.process.interface import TICK_SECONDS
+from judge.process.pipes import Traffic
+from judge.process.system import SYSTEM
 from judge.process.watchdog import Watchdog
 
 MAX_OUTPUT_MIB = 64  # from each side
-_BLIND_STARVING_SECONDS = 1.0
-# When a contestant is stopped far ahead of the interactor, that gets this long to object to what its pipe holds.
-_FLOOD_SECONDS = 2.0
+# An interactor that cannot be observed is taken to be starved after this long.
+_UNOBSERVED_STARVING_SECONDS = 1.0
+# If a program is stopped far ahead of the interactor, the interactor has this long to reject what is in its pipe.
+_CATCH_UP_SECONDS = 2.0
 
 
 @dataclass(frozen=True)
 class Relayed:
+    """A finished game. As in transcripts, the program speaks as CONTESTANT and the interactor as JUDGE."""
+
     contestant: Ending
     interactor: Ending
     chunks: list[Turn]
-    starved_at: int | None  # how many chunks had passed by then
-    flooder: str | None  # who wrote more than the cap
+    starved_at: int | None  # how many chunks had passed when the interactor was starved
+    flooder: str | None  # the speaker that wrote more than MAX_OUTPUT_MIB
 
     def said_by(self, speaker: str, until: int | None = None) -> bytes:
         return b"".join(data for who, data in self.chunks[:until] if who == speaker)
@@ -46,128 +58,142 @@ def relay(
     accepting_status: int,
     listen: Callable[[Turn], None] | None = None,
 ) -> Relayed:
-    with Child(*contestant) as guest, Child(*interactor) as host:
-        return _Relay(guest, host, accepting_status, listen).run()
+    """Run both to their end. `listen` hears each chunk and turns the fast path off. It may raise to end the game."""
+    with SYSTEM.start(*contestant) as program, SYSTEM.start(*interactor, owns_strays=False) as started_interactor:
+        return _Relay(program, started_interactor, accepting_status, listen).run()
+
+
+class _Stage(Enum):
+    TALKING = auto()
+    PROGRAM_SILENT = auto()
+    INTERACTOR_TOLD = auto()
+    INTERACTOR_ENDED = auto()
+    OVER = auto()
 
 
 class _Relay:
-    def __init__(self, guest: Child, host: Child, accepting: int, listen: Callable[[Turn], None] | None) -> None:
-        self.guest, self.host, self.accepting, self.listen = guest, host, accepting, listen
-        self.guest_watch, self.host_watch = Watchdog(guest), Watchdog(host, host.limits.cpu_seconds)
-        self.routes = {CONTESTANT: (guest, host), JUDGE: (host, guest)}
-        self.written = dict.fromkeys(self.routes, 0)
-        self.chunks: list[Turn] = []
+    def __init__(
+        self, program: Child, interactor: Child, accepting_status: int, listen: Callable[[Turn], None] | None
+    ) -> None:
+        self.program, self.interactor = program, interactor
+        self.program_watchdog = Watchdog(program)
+        self.interactor_watchdog = Watchdog(interactor, sleep_seconds=interactor.limits.cpu_seconds)
+        self.accepting_status = accepting_status
+        self.listen = listen
+        self.traffic = Traffic()
         self.starved_at: int | None = None
         self.flooder: str | None = None
-        self._unfed_seconds = 0.0
-        self._flood_deadline = math.inf
+        self._idle_before_starving = 0.0
+        self._catch_up_deadline = math.inf
 
     def run(self) -> Relayed:
-        both = [self.guest.pipes, self.host.pipes]
+        program, interactor = self.program, self.interactor
         while True:
-            ticked = ALARM.acknowledge() if ALARM.rang else False
-            self.guest.reap()
-            self.host.reap()
-            self._pass_on()
+            ticked = SYSTEM.alarm_rang() and SYSTEM.reset_alarm()
+            program.reap()
+            interactor.reap()
+            self._pass_on_output()
             if ticked:
-                self._watch()
-                self._pass_on()
-            self._settle()
-            if not (self.guest.running or self.host.running):
+                self._on_tick()
+                self._pass_on_output()
+            self._pass_on_endings()
+            if self._stage() is _Stage.OVER:
                 break
-            if not self.listen and all(p.input_open and p.output_open and not p.backlog for p in both):
-                self._rush()
-            wait_for(both)
-        self._pass_on()
-        for pipes in both:
-            pipes.drain_stderr()
-        return Relayed(self.guest.ending(), self.host.ending(), self.chunks, self.starved_at, self.flooder)
+            if not self.listen and program.pipes.flowing and interactor.pipes.flowing:
+                program.pipes.relay_quickly(interactor.pipes, self.traffic)
+            program.pipes.wait(interactor.pipes)
+        self._pass_on_output()
+        program.pipes.drain_stderr()
+        interactor.pipes.drain_stderr()
+        return Relayed(program.ending(), interactor.ending(), self.traffic.chunks, self.starved_at, self.flooder)
 
-    def _pass_on(self) -> None:
-        for speaker, (source, target) in self.routes.items():
-            while self.flooder != speaker and (chunk := source.pipes.receive()):
-                self.chunks.append((speaker, chunk))
-                self.written[speaker] += len(chunk)
-                target.pipes.send(chunk)
-                if self.listen:
-                    self.listen((speaker, chunk))
-                if self.written[speaker] > MAX_OUTPUT_MIB << 20:
-                    self.flooder = speaker
-                    source.stop(Stop.FAULT)
-                    source.pipes.ignore_output()
-                if source.running:
-                    break
+    def _stage(self) -> _Stage:
+        if not self.interactor.running:
+            return _Stage.INTERACTOR_ENDED if self.program.running else _Stage.OVER
+        if self.interactor.pipes.input_ends:
+            return _Stage.INTERACTOR_TOLD
+        if not (self.program.running and self.program.pipes.output_open):
+            return _Stage.PROGRAM_SILENT
+        return _Stage.TALKING
 
-    def _rush(self) -> None:
-        """Pass short messages on with three system calls each, until anything else happens."""
-        poll, ways = select.poll(), {}
-        for speaker, (source, target) in self.routes.items():
-            ways[source.pipes.output] = speaker, source.pipes.read, target.pipes
-        for descriptor in (*ways, self.guest.pipes.errors, self.host.pipes.errors, ALARM.wakeup):
-            if descriptor >= 0:
-                poll.register(descriptor, select.POLLIN)
-        note, written = self.chunks.append, self.written
-        while len(events := poll.poll()) == 1 and (way := ways.get(events[0][0])):
-            speaker, read, target_pipes = way
-            chunk, sent = b"", 0
-            with suppress(BlockingIOError, BrokenPipeError):
-                chunk = read(events[0][0], SMALL_READ)
-                sent = os.write(target_pipes.input, chunk)
-            if not chunk:
-                return
-            note((speaker, chunk))
-            written[speaker] += len(chunk)
-            if not sent == len(chunk) < SMALL_READ:
-                target_pipes.send(chunk[sent:])
-                return
-
-    def _settle(self) -> None:
-        """Act on what has ended."""
-        guest, host = self.guest, self.host
-        if not (host.running and host.pipes.output_open):
-            guest.pipes.end_input()
-        if not host.running and host.status != self.accepting and self.starved_at is None:
-            guest.stop(Stop.FAULT)
-        if not guest.running and guest.ending().clean and not guest.ending().exceeds(guest.limits):
-            self._pass_on()
-            host.pipes.end_input()  # There is no failure for the interactor to echo.
-
-    def _watch(self) -> None:
-        guest, host = self.guest_watch, self.host_watch
-        guest.look()
-        host.look()
-        self._cut_flood_short()
-        if has_traffic([self.guest.pipes, self.host.pipes]):
+    def _on_tick(self) -> None:
+        self.program_watchdog.look()
+        self.interactor_watchdog.look()
+        self._limit_catching_up()
+        if self.program.pipes.has_traffic(self.interactor.pipes):
             return
-        if not self.host.running:
-            guest.charge()
-        elif self.host.pipes.input_ends:
-            host.charge()
-            if not self.guest.pipes.output_open and not guest.waits_for_input:
-                guest.charge()
-        elif not (self.guest.running and self.guest.pipes.output_open):
-            self._starve()
-        elif host.activity is Activity.UNKNOWN:  # With no /proc, whoever was spoken to last owes the next word.
-            (host if self.chunks and self.chunks[-1][0] == CONTESTANT else guest).charge()
-        elif host.waits_for_input:
-            guest.charge(may_deadlock=host.activity is Activity.STUCK)
+        match self._stage():
+            case _Stage.TALKING:
+                self._charge_side_that_owes()
+            case _Stage.PROGRAM_SILENT:
+                self._tell_interactor_if_starved()
+            case _Stage.INTERACTOR_TOLD:
+                self.interactor_watchdog.charge_wait()
+                if not (self.program.pipes.output_open or self.program_watchdog.activity.waits_for_input):
+                    self.program_watchdog.charge_wait()  # It has nothing left to do but exit.
+            case _Stage.INTERACTOR_ENDED:
+                self.program_watchdog.charge_wait()
+
+    def _charge_side_that_owes(self) -> None:
+        activity = self.interactor_watchdog.activity
+        if activity is Activity.UNKNOWN:  # Assume that the two take turns.
+            last_speaker, _ = self.traffic.chunks[-1] if self.traffic.chunks else (JUDGE, b"")
+            owing = self.interactor_watchdog if last_speaker == CONTESTANT else self.program_watchdog
+            owing.charge_wait()
+        elif activity.waits_for_input:
+            self.program_watchdog.charge_wait(may_deadlock=activity is Activity.STUCK)
         else:
-            host.charge()
+            self.interactor_watchdog.charge_wait()
 
-    def _cut_flood_short(self) -> None:
-        if self.guest.stopped and self.host.pipes.backlog:
-            self.host.pipes.backlog.clear()
-            self._flood_deadline = time.monotonic() + _FLOOD_SECONDS
-        if self.host.running and time.monotonic() > self._flood_deadline:
-            self.starved_at = len(self.chunks) if self.starved_at is None else self.starved_at
-            self.host.stop(Stop.FAULT)
+    def _tell_interactor_if_starved(self) -> None:
+        activity = self.interactor_watchdog.activity
+        if activity is not Activity.BUSY:
+            self._idle_before_starving += TICK_SECONDS
+        # It may be waiting for input in a way that cannot be seen, so being idle for long counts too.
+        unobserved = activity is Activity.UNKNOWN
+        longest = _UNOBSERVED_STARVING_SECONDS if unobserved else self.interactor.limits.cpu_seconds / 2
+        if activity.waits_for_input or self._idle_before_starving > longest:
+            self.starved_at = len(self.traffic.chunks)
+            self.interactor.pipes.backlog.clear()
+            self.interactor.pipes.end_input()
 
-    def _starve(self) -> None:
-        activity = self.host_watch.activity
-        self._unfed_seconds += TICK * (activity is not Activity.BUSY)
-        # It may be waiting for input in some way that cannot be seen, so it is not kept waiting for ever.
-        patience = _BLIND_STARVING_SECONDS if activity is Activity.UNKNOWN else self.host.limits.cpu_seconds / 2
-        if self.host_watch.waits_for_input or self._unfed_seconds > patience:
-            self.starved_at = len(self.chunks)
-            self.host.pipes.backlog.clear()
-            self.host.pipes.end_input()
+    def _limit_catching_up(self) -> None:
+        """A slow interactor need not read all the output of a program that the judge has stopped."""
+        if self.program.stopped and self.interactor.pipes.backlog:
+            self.interactor.pipes.backlog.clear()
+            self._catch_up_deadline = time.monotonic() + _CATCH_UP_SECONDS
+        if self.interactor.running and time.monotonic() > self._catch_up_deadline:
+            if self.starved_at is None:
+                self.starved_at = len(self.traffic.chunks)
+            self.interactor.stop(Stop.FAULT)
+
+    def _pass_on_endings(self) -> None:
+        program, interactor = self.program, self.interactor
+        if not (interactor.running and interactor.pipes.output_open):
+            program.pipes.end_input()
+        rejected = not interactor.running and interactor.status != self.accepting_status
+        if rejected and self.starved_at is None:
+            program.stop(Stop.FAULT)
+        if not program.running:
+            ending = program.ending()
+            if ending.clean and not ending.exceeds(program.limits):  # No failure, so no need to wait for starving.
+                self._pass_on_output()
+                interactor.pipes.end_input()
+
+    def _pass_on_output(self) -> None:
+        self._forward(CONTESTANT, self.program, self.interactor)
+        self._forward(JUDGE, self.interactor, self.program)
+
+    def _forward(self, speaker: str, source: Child, target: Child) -> None:
+        """Pass on one chunk, or all that is left if the source has ended."""
+        while chunk := source.pipes.receive():
+            self.traffic.record(speaker, chunk)
+            target.pipes.send(chunk)
+            if self.listen:
+                self.listen((speaker, chunk))
+            if self.traffic.bytes_from[speaker] > MAX_OUTPUT_MIB << 20:
+                self.flooder = speaker
+                source.stop(Stop.FAULT)
+                source.pipes.close_output()
+            if source.running:
+                break

@@ -8,10 +8,9 @@ from typing import Any
 from judge.core.cases import Generated, Given, start_game
 from judge.core.dialogue import Batch, Dialogue, Game
 from judge.core.facts import Ending, Rules, Stop
-from judge.core.results import CONTESTANT, JUDGE, CaseResult, last_lines
+from judge.core.results import CaseResult, last_lines
 from judge.core.verdicts import FLUSH_HINT, Decision, Verdict, decide
 from judge.languages.program import Program
-from judge.process.alarm import ALARM
 from judge.process.talk import talk
 from judge.running.catalog import load_problem
 from judge.running.files import write_text
@@ -51,13 +50,11 @@ class CaseJob(Job[Outcome]):
     keep_failure: bool = False
 
     def execute(self, listen: Listen) -> Outcome:
-        ALARM.patience += min(300, self.case.n**2 / 5000)  # Making and checking a large instance takes time.
         game = self._start(self.rules.budget)
         if self.verbose:
             listen(("", self.case.name.encode("utf-8", "surrogateescape")))
         command = self.program.command(self.rules.limits, self.rules.tty)
-        quick = game if isinstance(game, Dialogue) and not self.verbose else None
-        ending = talk(command, self.rules.limits, _Overheard(game, listen) if self.verbose else game, quick)
+        ending = talk(command, self.rules.limits, game, listen if self.verbose else None)
         decision = decide(game.finish(ending.clean), ending, self.rules.limits)
         if decision.hint == FLUSH_HINT:
             decision = replace(decision, hint=flush_hint(self.program, self._flush_is_proved(game, ending)))
@@ -137,6 +134,10 @@ class _Wrapped:
 
     def __init__(self, game: Game) -> None:
         self.game, self.opening = game, game.opening
+        self.shortcut, self.absorb = game.shortcut, game.absorb
+
+    def room(self) -> int:
+        return 0
 
     @property
     def finished(self) -> bool:
@@ -148,19 +149,6 @@ class _Wrapped:
 
     def feed(self, chunk: bytes) -> bytes:
         return self.game.feed(chunk)
-
-
-class _Overheard(_Wrapped):
-    def __init__(self, game: Game, listen: Listen) -> None:
-        super().__init__(game)
-        self._listen = listen
-        listen((JUDGE, game.opening))
-
-    def feed(self, chunk: bytes) -> bytes:
-        self._listen((CONTESTANT, chunk))
-        if replies := self.game.feed(chunk):
-            self._listen((JUDGE, replies))
-        return replies
 
 
 class _Until(_Wrapped):

@@ -18,6 +18,7 @@ from typing import Any, NamedTuple, Self
 
 from judge.core.errors import UsageError
 from judge.core.verdicts import describe_status
+from judge.process.system import SYSTEM
 from judge.running import messages
 from judge.running.job import Job, Listen, Result
 
@@ -26,10 +27,6 @@ import sys
 if sys.argv[1] not in sys.path: sys.path.insert(0, sys.argv[1])
 from judge.running.worker import main; main(int(sys.argv[2]))"""
 _QUICK_SECONDS = 0.05
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class _Task(NamedTuple):
@@ -83,7 +80,7 @@ class _Worker:
 
 class Pool:
     def __init__(self, size: int | None = None, listen: Listen | None = None) -> None:
-        self.size = size or usable_cores()
+        self.size = size or SYSTEM.usable_cores()
         self._listen = listen
         self._workers: list[_Worker] = []
         self._selector = selectors.DefaultSelector()

@@ -11,6 +11,7 @@ from judge.core.verdicts import Decision, Verdict
 from judge.languages.build import BuildSettings, CompileError, build, source_of
 from judge.languages.program import PACKAGES_FOLDER, Program, from_command, from_own_code, references_in
 from judge.process.command import Sandbox
+from judge.process.system import SYSTEM
 from judge.running.catalog import BUILT_IN, load_problem
 from judge.running.job import Job, Listen
 from judge.running.pool import Pool
@@ -70,9 +71,7 @@ def reference(problem: str, batch: bool, sandbox: Sandbox | None) -> Program:
 def make_sandbox(wanted: bool, *secrets: str | Path) -> Sandbox | None:
     if not wanted:
         return None
-    from judge.process.sandbox import obstacle
-
-    if reason := obstacle():
+    if reason := SYSTEM.sandbox_obstacle():
         raise UsageError(f"this machine cannot confine programs: {reason}")
     references = (str(PACKAGES_FOLDER / "contestant"), *references_in("/usr", "/usr/local"))
     return Sandbox(hidden=(*references, *map(os.path.abspath, secrets)))
@@ -81,6 +80,4 @@ def make_sandbox(wanted: bool, *secrets: str | Path) -> Sandbox | None:
 def protections(sandbox: Sandbox | None) -> tuple[str, ...]:
     if sandbox is None:
         return ()
-    from judge.process.sandbox import PROTECTIONS
-
-    return PROTECTIONS
+    return SYSTEM.sandbox_protections()

@@ -8,8 +8,7 @@ from functools import partial
 from typing import Any, NoReturn
 
 from judge.core.errors import UsageError
-from judge.process import cores, linux
-from judge.process.alarm import ALARM, Dismissed, Overdue
+from judge.process.system import SYSTEM, Dismissed, Overdue
 from judge.running import case, messages  # noqa: F401  (`case` loads now, while the judge is still preparing)
 from judge.running.job import Job, describe_failure
 
@@ -19,21 +18,18 @@ def main(parent: int) -> NoReturn:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)  # A plug-in's prints must not land among the results.
     _hide_nothing_from_programs()
-    if linux.AVAILABLE:
-        linux.adopt_orphans()
-    ALARM.install(parent)
+    SYSTEM.start_worker(parent, lambda: None)
     gc.freeze()
     with suppress(EOFError, BrokenPipeError, Dismissed):
         while True:
             job = messages.receive(jobs)
-            cores.pin()
             messages.send(results, messages.pack(_execute(job, results)))
     os._exit(0)
 
 
 def _execute(job: Job[Any], results: int) -> tuple[str, object]:
     try:
-        with ALARM.ticking():
+        with SYSTEM.working():
             return "result", job.execute(partial(_report_turn, results))
     except UsageError as error:
         return "refused", str(error)
@@ -44,7 +40,6 @@ def _execute(job: Job[Any], results: int) -> tuple[str, object]:
 
 
 def _report_turn(results: int, turn: object) -> None:
-    ALARM.patience = float("inf")  # The user's pager may hold this up.
     messages.send(results, messages.pack(("turn", turn)))
 
 

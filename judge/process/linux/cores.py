@@ -1,13 +1,13 @@
-"""Keeps a worker and its contestant on one core, where a round trip needs no wake-up across cores."""
+"""Keeps a worker and its program on one core, because waking another core takes longer than a query."""
 
 import os
 import socket
 from collections.abc import Iterable
 from contextlib import suppress
 
-from judge.process import linux
+from judge.process.linux import libc
 
-_allowed = sorted(os.sched_getaffinity(0)) if linux.AVAILABLE else []
+_allowed = sorted(os.sched_getaffinity(0))
 _claim: socket.socket | None = None
 
 
@@ -20,7 +20,7 @@ def pin() -> None:
     global _claim
     if _claim or len(_allowed) < 2:
         return
-    current = linux.call("sched_getcpu")  # the scheduler's choice, so likely an idle one
+    current = libc.call("sched_getcpu")  # the scheduler's choice, so likely an idle one
     for core in sorted(_allowed, key=lambda core: core != current):
         with suppress(OSError), socket.socket(socket.AF_UNIX) as claim:
             claim.bind(f"\0interactive-judge-core-{core}")
@@ -30,7 +30,7 @@ def pin() -> None:
 
 
 def release(threads: Iterable[int]) -> None:
-    """Let a contestant's threads use every core: on one, a thread that spins on another burns its CPU time."""
+    """Let a program's threads use every core. On one core, a thread that busy-waits for another wastes CPU time."""
     for thread in threads:
         with suppress(OSError):
             os.sched_setaffinity(thread, _allowed)

@@ -11,8 +11,8 @@ from dataclasses import dataclass
 from functools import cache
 
 from judge.core.facts import MAX_DISK_MIB, MAX_TASKS
-from judge.process import landlock, linux, procfs, seccomp
 from judge.process.command import Sandbox
+from judge.process.linux import landlock, libc, procfs, seccomp
 
 _SYSTEM = (
     *(
@@ -53,14 +53,12 @@ PROTECTIONS = (
 @cache
 def obstacle() -> str | None:
     """Why this machine cannot confine a program, or None if it can."""
-    if not linux.AVAILABLE:
-        return "the sandbox needs Linux"
     if not seccomp.SUPPORTED:
-        return f"the sandbox knows x86_64 and aarch64, not {linux.MACHINE}"
+        return f"the sandbox knows x86_64 and aarch64, not {libc.MACHINE}"
     if not landlock.version():
         return "the kernel has no Landlock (it needs Linux 5.13 or later, with Landlock enabled)"
     try:
-        linux.call("prctl", _PR_GET_SECCOMP, 0, 0, 0, 0)
+        libc.call("prctl", _PR_GET_SECCOMP, 0, 0, 0, 0)
     except OSError:
         return "the kernel has no seccomp"
     return None
@@ -68,6 +66,8 @@ def obstacle() -> str | None:
 
 @dataclass(frozen=True)
 class Cell:
+    """The sandbox for one run of a program."""
+
     scratch: str
     ruleset: int
     environment: dict[str, str]
@@ -75,8 +75,8 @@ class Cell:
 
     def enter(self) -> None:
         """Runs in the child, between fork and exec."""
-        linux.call("prctl", _PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
-        linux.call("capset", struct.pack("Ii", _CAPABILITY_VERSION, 0), bytes(24))  # Root keeps no powers.
+        libc.call("prctl", _PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
+        libc.call("capset", struct.pack("Ii", _CAPABILITY_VERSION, 0), bytes(24))  # Drop root's capabilities.
         landlock.restrict_self(self.ruleset)
         seccomp.install(guard_signals=landlock.version() < landlock.SCOPES_SIGNALS_FROM)
 
@@ -96,7 +96,7 @@ def enclose(sandbox: Sandbox, folder: str | None) -> Iterator[Cell]:
         bounds = {
             resource.RLIMIT_FSIZE: MAX_DISK_MIB << 20,
             resource.RLIMIT_NOFILE: 256,
-            resource.RLIMIT_NPROC: _task_backstop(),
+            resource.RLIMIT_NPROC: _kernel_task_limit(),
         }
         yield Cell(scratch, ruleset, environment, bounds)
 
@@ -107,6 +107,6 @@ def _system() -> list[str]:
 
 
 @cache
-def _task_backstop() -> int:
+def _kernel_task_limit() -> int:
     """The kernel's limit counts all of a user's tasks, so it leaves room for every other worker's program."""
     return procfs.tasks_of_user() + 2 * MAX_TASKS * (1 + (os.cpu_count() or 1))

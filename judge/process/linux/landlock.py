@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
 
-from judge.process import linux
+from judge.process.linux import libc
 
 _CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446  # the same on every architecture
 _EXECUTE, _WRITE_FILE, _READ_FILE, _READ_DIR = 1, 2, 4, 8
@@ -23,7 +23,7 @@ SCOPES_SIGNALS_FROM = 6
 def version() -> int:
     """The kernel's Landlock ABI, or 0 if it has none."""
     try:
-        return linux.call("syscall", _CREATE_RULESET, None, 0, 1) if linux.AVAILABLE else 0
+        return libc.call("syscall", _CREATE_RULESET, None, 0, 1)
     except OSError:
         return 0
 
@@ -33,7 +33,7 @@ def make_ruleset(readable: Iterable[str], writable: Iterable[str], hidden: Itera
     abi = version()
     handled = (1 << {1: 13, 2: 14, 3: 15, 4: 15}.get(abi, 16)) - 1  # every file right that this ABI knows
     scoped = _SCOPE_SOCKETS_AND_SIGNALS if abi >= SCOPES_SIGNALS_FROM else 0
-    ruleset = linux.call("syscall", _CREATE_RULESET, struct.pack("QQQ", handled, 0, scoped), 24, 0)
+    ruleset = libc.call("syscall", _CREATE_RULESET, struct.pack("QQQ", handled, 0, scoped), 24, 0)
     secrets = [os.path.realpath(path) for path in hidden]
     for path in readable:
         _allow_reading(ruleset, os.path.realpath(path), secrets)
@@ -43,7 +43,7 @@ def make_ruleset(readable: Iterable[str], writable: Iterable[str], hidden: Itera
 
 
 def restrict_self(ruleset: int) -> None:
-    linux.call("syscall", _RESTRICT_SELF, ruleset, 0)
+    libc.call("syscall", _RESTRICT_SELF, ruleset, 0)
 
 
 def _allow_reading(ruleset: int, path: str, secrets: list[str]) -> None:
@@ -67,6 +67,6 @@ def _allow(ruleset: int, path: str, rights: int) -> None:
     try:
         if not stat.S_ISDIR(os.fstat(descriptor).st_mode):
             rights &= _FILE_RIGHTS
-        linux.call("syscall", _ADD_RULE, ruleset, 1, struct.pack("=Qi", rights, descriptor), 0)
+        libc.call("syscall", _ADD_RULE, ruleset, 1, struct.pack("=Qi", rights, descriptor), 0)
     finally:
         os.close(descriptor)

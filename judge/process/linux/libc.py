@@ -1,14 +1,8 @@
-"""The one probe for Linux's features, and the system calls that Python has no wrapper for."""
+"""The system calls that Python has no wrapper for."""
 
 import ctypes
 import os
-import sys
 
-AVAILABLE = (
-    sys.platform == "linux"
-    and not os.environ.get("JUDGE_PORTABLE")
-    and os.path.exists(f"/proc/self/task/{os.getpid()}/children")
-)
 MACHINE = os.uname().machine
 
 _PR_SET_CHILD_SUBREAPER = 36

@@ -6,6 +6,9 @@ from dataclasses import dataclass, field
 
 _CLOCK_TICK = os.sysconf("SC_CLK_TCK")
 _PAGE_MIB = os.sysconf("SC_PAGE_SIZE") / 2**20
+# Places in /proc/PID/stat, counted from the field after the process's name.
+_STATE, _THREAD_COUNT, _RESIDENT_PAGES = 0, 17, 21
+_CPU_TIMES = slice(11, 15)  # user and system time: its own, and that of the children that it has waited for
 
 
 @dataclass
@@ -58,14 +61,15 @@ def measure(roots: list[int]) -> Tree:
     tree, queue = Tree(), list(roots)
     # Parents come first, so a child that is reaped meanwhile may be missed but is never counted twice.
     for pid in queue:
-        stat = read(f"{pid}/stat").rpartition(b")")[2].split()
+        _, _, after_name = read(f"{pid}/stat").rpartition(b")")
+        stat = after_name.split()
         if not stat:
             continue
-        threads = [pid] if stat[17] == b"1" else numbers_in(f"{pid}/task")
-        pages = stat[21]
-        if stat[0] == b"Z" and threads:  # The first thread has left, and took the process's figure with it.
-            pages = (read(f"{pid}/task/{threads[-1]}/statm") or b"0 0").split()[1]
-        tree.cpu_seconds += sum(map(int, stat[11:15])) / _CLOCK_TICK
+        threads = [pid] if stat[_THREAD_COUNT] == b"1" else numbers_in(f"{pid}/task")
+        pages = stat[_RESIDENT_PAGES]
+        if stat[_STATE] == b"Z" and threads:  # The first thread has exited, so the process's own figure is 0.
+            _size, pages, *_ = (read(f"{pid}/task/{threads[-1]}/statm") or b"0 0").split()
+        tree.cpu_seconds += sum(map(int, stat[_CPU_TIMES])) / _CLOCK_TICK
         tree.resident_mib += int(pages) * _PAGE_MIB
         for thread in threads:
             tree.threads.append((pid, thread))

@@ -1,7 +1,7 @@
 """A raw terminal for a program's output, on which C's stdio and Python flush every line by themselves.
 
-Raw, because a cooked terminal rewrites newlines. Output only, because a raw terminal cannot deliver the
-end of input, and a program may rightly wait for that.
+It is raw because a terminal in its normal mode rewrites newlines. It is for output only because a raw terminal cannot
+signal the end of input, which a correct program may wait for.
 """
 
 import os
@@ -13,7 +13,7 @@ from pexpect.fdpexpect import fdspawn
 
 
 def open_terminal() -> tuple[int, int, Callable[[int, int], bytes]]:
-    """The judge's end, the program's end, and a stand-in for `os.read` on the judge's end."""
+    """The judge's end, the program's end, and a replacement for `os.read` on the judge's end."""
     master, slave = os.openpty()
     tty.setraw(slave)
     terminal = fdspawn(master)

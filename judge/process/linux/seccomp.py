@@ -7,10 +7,10 @@ import struct
 from functools import cache
 from typing import NamedTuple
 
-from judge.process import linux
+from judge.process.linux import libc
 
 _ARCHITECTURES = {"x86_64": (0, 0xC000_003E), "aarch64": (1, 0xC000_00B7)}  # column below, audit number
-SUPPORTED = linux.MACHINE in _ARCHITECTURES
+SUPPORTED = libc.MACHINE in _ARCHITECTURES
 
 # Each call's number on x86_64 and on aarch64, where None means that there is no such call.
 _Calls = dict[str, tuple[int, int | None]]
@@ -34,7 +34,7 @@ _ABSENT: _Calls = {
     "openat2": (437, 437), "clone3": (435, 435),
 }
 # These do nothing and report success, because compilers and runtimes give up when they fail.
-# With no way out of its process group, a program and all that it forks die of one signal.
+# A program then cannot leave its process group, so one signal kills it and all that it forks.
 _IGNORED: _Calls = {
     "chmod": (90, None), "fchmod": (91, 52), "fchmodat": (268, 53), "utime": (132, None), "utimes": (235, None),
     "futimesat": (261, None), "utimensat": (280, 88), "setsid": (112, 157), "setpgid": (109, 154),
@@ -71,13 +71,13 @@ class _Rule(NamedTuple):
 
 
 def install(guard_signals: bool) -> None:
-    """`guard_signals` is for kernels whose Landlock cannot: then a program may signal only its whole group."""
+    """`guard_signals` is for a Landlock too old to limit signals. A program may then signal only its whole group."""
     rules = [_Rule("kill", unless=(0, os.getpid())), *map(_Rule, _SIGNALS)] if guard_signals else []
     head, tail = fixed_instructions()
     program = head + b"".join(map(_assemble, rules)) + tail
     buffer = ctypes.create_string_buffer(program)
     header = struct.pack("HP", len(program) // 8, ctypes.addressof(buffer))
-    linux.call("prctl", _PR_SET_SECCOMP, _MODE_FILTER, header, 0, 0)
+    libc.call("prctl", _PR_SET_SECCOMP, _MODE_FILTER, header, 0, 0)
 
 
 @cache
@@ -91,7 +91,7 @@ def fixed_instructions() -> tuple[bytes, bytes]:
         *(_Rule(call, unless=(0,)) for call in _ON_SELF_ONLY),
         _Rule("fallocate", errno.EOPNOTSUPP),
         _Rule("clone", mask=_CLONE_NEWUSER | _CLONE_PARENT, unless=(0,)),
-        _Rule("socketpair", argument=1, mask=0xF, unless=(_SOCK_STREAM, _SOCK_SEQPACKET)),  # datagrams can leave
+        _Rule("socketpair", argument=1, mask=0xF, unless=(_SOCK_STREAM, _SOCK_SEQPACKET)),  # no datagrams
         _Rule("fcntl", argument=1, when=(_F_SETOWN, _F_SETOWN_EX)),
         _Rule("ioctl", errno.ENOTTY, argument=1, mask=0xFF00, unless=(0x5400,)),  # only terminals' and pipes'
         _Rule("open", errno.EACCES, 1, mode, when=(os.O_TRUNC, mode)),
@@ -99,7 +99,7 @@ def fixed_instructions() -> tuple[bytes, bytes]:
     ]
     head = [
         _step(_LOAD, 4),
-        _step(_IF_EQUAL, _ARCHITECTURES[linux.MACHINE][1], 0, 2),
+        _step(_IF_EQUAL, _ARCHITECTURES[libc.MACHINE][1], 0, 2),
         _step(_LOAD, 0),
         _step(_IF_GREATER, _LAST_KNOWN_CALL, 0, 1),
         _step(_RETURN, _FAIL | errno.ENOSYS),
@@ -108,15 +108,15 @@ def fixed_instructions() -> tuple[bytes, bytes]:
 
 
 def _assemble(rule: _Rule) -> bytes:
-    number = _NUMBERS[rule.call][_ARCHITECTURES[linux.MACHINE][0]]
+    number = _NUMBERS[rule.call][_ARCHITECTURES[libc.MACHINE][0]]
     if number is None:
         return b""
     body = [_step(_RETURN, _FAIL | rule.error)]
     if values := rule.when or rule.unless:
         tests = [_step(_IF_EQUAL, value, len(values) - place, 0) for place, value in enumerate(values)]
-        endings = [_step(_RETURN, _ALLOW), *body]
+        outcomes = [_step(_RETURN, _ALLOW), *body]
         body = [_step(_LOAD, 16 + 8 * rule.argument), _step(_AND, rule.mask), *tests]
-        body += endings if rule.when else endings[::-1]
+        body += outcomes if rule.when else outcomes[::-1]
     return _step(_IF_EQUAL, number, 0, len(body)) + b"".join(body)
 
 

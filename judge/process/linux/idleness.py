@@ -1,0 +1,177 @@
+"""Tells whether a program computes, sleeps or waits for input, from the system call that each thread is in."""
+
+import math
+import os
+import signal
+import struct
+from collections.abc import Callable
+from typing import NamedTuple
+
+from judge.process.child import Activity
+from judge.process.linux import libc, procfs
+
+# The JVM's own threads wake on timers all the time, and never make a program write anything.
+_HOUSEKEEPING = (
+    *(b"VM Thread", b"VM Periodic Tas", b"C1 CompilerThre", b"C2 CompilerThre", b"Sweeper thread"),
+    *(b"Monitor Deflati", b"Service Thread", b"Common-Cleaner", b"G1 ", b"GC Thread", b"JVMCI"),
+)
+_RUNNABLE, _ZOMBIE, _DEAD = b"R", b"Z", b"X"
+_SIGALRM_BIT = 1 << (signal.SIGALRM - 1)
+_FUTEX_OPERATION_MASK = 0x7F
+_FUTEX_WAIT = 0  # the only operation whose timeout is a duration
+_INT_SIGN_BIT = 0x8000_0000
+
+
+class Thread(NamedTuple):
+    pid: int
+    id: int
+    runnable: bool
+    housekeeping: bool  # It belongs to the language's runtime, and runs none of the program's code.
+    switches: bytes  # how often it has gone to sleep
+    may_have_alarm: bool
+
+
+class _Call(NamedTuple):
+    """The system call that a thread sleeps in."""
+
+    thread: Thread
+    arguments: list[int]
+    input_inode: int  # of the pipe that is the program's standard input
+
+
+class _Wait(NamedTuple):
+    for_input: bool
+    timeout: float  # in seconds; 0 if unknown, since the wait may then end at any time
+
+
+_UNKNOWN_WAIT = _Wait(for_input=False, timeout=0)
+
+
+def living_threads(ids: list[tuple[int, int]]) -> list[Thread]:
+    """Read each thread's state, given its process id and thread id."""
+    threads = []
+    for pid, thread_id in ids:
+        status = procfs.fields(f"{pid}/task/{thread_id}/status")
+        state = status.get(b"State", _DEAD)[:1]
+        if state in (_ZOMBIE, _DEAD):
+            continue
+        # A pending alarm cannot be seen, but its handler can. Runtimes with threads have one for every signal.
+        handles_alarm = bool(int(status[b"SigCgt"], 16) & _SIGALRM_BIT)
+        thread = Thread(
+            pid,
+            thread_id,
+            runnable=state == _RUNNABLE,
+            housekeeping=status[b"Name"].startswith(_HOUSEKEEPING),
+            switches=status.get(b"voluntary_ctxt_switches", b""),
+            may_have_alarm=handles_alarm and status[b"Threads"] == b"1",
+        )
+        threads.append(thread)
+    return threads
+
+
+def activity_of(threads: list[Thread], input_inode: int, sleep_left: float) -> Activity:
+    """`sleep_left` is how long the program may still sleep. A timer that ends later than that cannot help it."""
+    own = [thread for thread in threads if not thread.housekeeping]
+    if not own or any(thread.runnable for thread in threads):
+        return Activity.BUSY
+    waits = [_wait_of(thread, input_inode) for thread in own]
+    if not any(wait.for_input for wait in waits):
+        return Activity.ASLEEP
+    has_timer = any(thread.may_have_alarm for thread in own) or any(wait.timeout < sleep_left for wait in waits)
+    if has_timer or _has_other_wakers({thread.pid for thread in own}):
+        return Activity.READING
+    return Activity.STUCK
+
+
+def _wait_of(thread: Thread, input_inode: int) -> _Wait:
+    # The file holds the call's number, six arguments and two addresses. Outside a call it holds less.
+    words = procfs.read(f"{thread.pid}/task/{thread.id}/syscall").split()
+    if len(words) != 9:
+        return _UNKNOWN_WAIT
+    number, *arguments, _stack_pointer, _program_counter = words
+    explain = _CALLS.get(int(number))
+    if explain is None:
+        return _UNKNOWN_WAIT
+    return explain(_Call(thread, [int(word, 16) for word in arguments], input_inode))
+
+
+def _read(call: _Call) -> _Wait:
+    descriptor, *_ = call.arguments
+    source = procfs.link(f"{call.thread.pid}/task/{call.thread.id}/fd/{descriptor}")
+    return _Wait(source == f"pipe:[{call.input_inode}]", math.inf if source.startswith("pipe:") else 0)
+
+
+def _wait_for_child(call: _Call) -> _Wait:
+    return _Wait(False, math.inf)
+
+
+def _futex(call: _Call) -> _Wait:
+    _address, operation, _value, timeout_address, *_ = call.arguments
+    if timeout_address and operation & _FUTEX_OPERATION_MASK == _FUTEX_WAIT:
+        return _Wait(False, _seconds_at(call.thread.pid, timeout_address))
+    return _Wait(False, _unread_timeout(timeout_address))
+
+
+def _epoll(call: _Call) -> _Wait:
+    descriptor, _events, _max_events, milliseconds, *_ = call.arguments
+    watched = procfs.read(f"{call.thread.pid}/fdinfo/{descriptor}")
+    return _Wait(b" ino:%x " % call.input_inode in watched, _seconds(milliseconds))
+
+
+# In these three, a wait for any descriptor is taken to be a wait for input.
+
+
+def _poll(call: _Call) -> _Wait:
+    _descriptors, count, milliseconds, *_ = call.arguments
+    return _Wait(count > 0, _seconds(milliseconds))
+
+
+def _ppoll(call: _Call) -> _Wait:
+    _descriptors, count, timeout_address, *_ = call.arguments
+    return _Wait(count > 0, _unread_timeout(timeout_address))
+
+
+def _select(call: _Call) -> _Wait:
+    count, _readable, _writable, _exceptional, timeout_address, _ = call.arguments
+    return _Wait(count > 0, _unread_timeout(timeout_address))
+
+
+# fmt: off
+_CALLS_BY_MACHINE: dict[str, dict[int, Callable[[_Call], _Wait]]] = {
+    "x86_64": {
+        0: _read, 19: _read, 61: _wait_for_child, 247: _wait_for_child, 202: _futex,
+        232: _epoll, 281: _epoll, 7: _poll, 271: _ppoll, 23: _select, 270: _select,
+    },
+    "aarch64": {
+        63: _read, 65: _read, 260: _wait_for_child, 95: _wait_for_child, 98: _futex,
+        22: _epoll, 73: _ppoll, 72: _select,
+    },
+}
+# fmt: on
+_CALLS = _CALLS_BY_MACHINE.get(libc.MACHINE, {})
+
+
+def _seconds(milliseconds: int) -> float:
+    """A timeout that is a C `int`. A negative one means none."""
+    return math.inf if milliseconds & _INT_SIGN_BIT else milliseconds / 1000
+
+
+def _unread_timeout(address: int) -> float:
+    """A timeout of which only the address is known. A null pointer means none."""
+    return 0 if address else math.inf
+
+
+def _seconds_at(pid: int, address: int) -> float:
+    """The whole seconds of a `timespec` in the program's memory. Go's monitor thread sleeps for a minute this way."""
+    try:
+        with open(f"/proc/{pid}/mem", "rb", buffering=0) as memory:
+            [seconds] = struct.unpack("q", os.pread(memory.fileno(), 8, address))
+    except (OSError, OverflowError, struct.error):
+        return 0
+    return float(seconds)
+
+
+def _has_other_wakers(processes: set[int]) -> bool:
+    """A socket or a timer can end a wait that has no timeout, as when the command is `ssh` or `docker run`."""
+    links = (procfs.link(f"{pid}/fd/{fd}") for pid in processes for fd in procfs.numbers_in(f"{pid}/fd"))
+    return any(link.startswith(("socket:", "anon_inode:[timerfd]")) for link in links)

@@ -1,0 +1,103 @@
+"""A worker's timer and signal handlers. There is one `ALARM`, because a process has one set of signals.
+
+The fast path blocks in `read`, and a tick must end that. A handler that raised an exception could lose bytes that
+`read` had just returned. So the handler only makes the descriptor non-blocking. Python then retries the `read`, which
+either returns data or raises BlockingIOError.
+"""
+
+import os
+import signal
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from types import FrameType
+
+from judge.process.interface import TICK_SECONDS, Dismissed, Overdue
+
+
+class Alarm:
+    def __init__(self) -> None:
+        self.rang = False  # a tick passed or a child ended
+        self.wakeup = -1  # a descriptor that turns readable when the alarm rings
+        self._ticked = False
+        self._in_job = False
+        self._blocking: int | None = None
+        self._parent_pid = 0
+        self._on_progress: Callable[[], None] = lambda: None
+
+    def install(self, parent_pid: int, on_progress: Callable[[], None]) -> None:
+        """The parent's id is passed in because it may be dead already. `getppid` would then name another process."""
+        self._parent_pid, self._on_progress = parent_pid, on_progress
+        self.wakeup, write_end = os.pipe()
+        os.set_blocking(self.wakeup, False)
+        os.set_blocking(write_end, False)
+        signal.set_wakeup_fd(write_end, warn_on_full_buffer=False)
+        # Programs inherit ignored signals, and a judge that was started in the background has some.
+        for number in signal.valid_signals() - {signal.SIGPIPE, signal.SIGXFSZ}:
+            if signal.getsignal(number) == signal.SIG_IGN:
+                signal.signal(number, signal.SIG_DFL)
+        signal.signal(signal.SIGCHLD, self._ring)
+        signal.signal(signal.SIGALRM, self._tick)
+        signal.signal(signal.SIGTERM, self._dismiss)
+        signal.signal(signal.SIGUSR1, self._interrupt)
+        signal.pthread_sigmask(signal.SIG_SETMASK, [])  # The caller's thread may have had some blocked.
+
+    @contextmanager
+    def ticking(self) -> Iterator[None]:
+        self._ticked = False
+        signal.setitimer(signal.ITIMER_REAL, TICK_SECONDS, TICK_SECONDS)
+        try:
+            self._in_job = True
+            yield
+        finally:
+            self._in_job = False
+            signal.setitimer(signal.ITIMER_REAL, 0)
+
+    def reset(self) -> bool:
+        """Silence the alarm, and return whether a tick has passed since the last call."""
+        self.rang = False
+        with suppress(BlockingIOError):
+            os.read(self.wakeup, 4096)
+        ticked, self._ticked = self._ticked, False
+        if ticked:
+            self._on_progress()
+        return ticked
+
+    def block_until_ring(self, descriptor: int) -> None:
+        """Make reads from `descriptor` block, until the alarm rings or `unblock` is called."""
+        os.set_blocking(descriptor, True)
+        self._blocking = descriptor
+
+    def unblock(self, descriptor: int) -> None:
+        self._blocking = None
+        os.set_blocking(descriptor, False)
+
+    def _ring(self, number: int, frame: FrameType | None) -> None:
+        self.rang = True
+        if self._blocking is not None:
+            os.set_blocking(self._blocking, False)
+
+    def _tick(self, number: int, frame: FrameType | None) -> None:
+        self._ring(number, frame)
+        self._ticked = True
+        if os.getppid() != self._parent_pid:
+            self._dismiss(number, frame)
+
+    def _interrupt(self, number: int, frame: FrameType | None) -> None:
+        if self._in_job:  # The job may have ended while the signal was on its way.
+            raise Overdue("no result in the time allowed")
+
+    def _dismiss(self, number: int, frame: FrameType | None) -> None:
+        # Nothing may interrupt the cleanup that follows.
+        self._in_job = False
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)
+        raise Dismissed
+
+
+ALARM = Alarm()
+
+
+def interrupt(worker_pid: int) -> None:
+    """Raise `Overdue` in another process that has installed the alarm."""
+    with suppress(ProcessLookupError):
+        os.kill(worker_pid, signal.SIGUSR1)

@@ -1,0 +1,92 @@
+"""Starts a program in a process group of its own, and ends that group."""
+
+import os
+import resource
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Sequence
+from contextlib import ExitStack, suppress
+from functools import partial
+from typing import Any
+
+from judge.core.errors import JudgeError
+from judge.core.facts import Limits
+from judge.process.child import Child
+from judge.process.command import Command
+from judge.process.posix.pipes import PosixPipes
+from judge.process.posix.rlimits import basic_rlimits, soft_and_hard
+
+_MAXRSS_PER_MIB = 2**20 if sys.platform == "darwin" else 2**10
+
+
+class PosixChild(Child):
+    pipes: PosixPipes
+
+    def __init__(self, command: Command, limits: Limits) -> None:
+        super().__init__(limits)
+        self._reaped_cpu_seconds = 0.0
+        with ExitStack() as cleanup:
+            self.pipes = PosixPipes(command.tty)
+            cleanup.callback(self.pipes.close)
+            self._start(command, cleanup)
+            self._cleanup = cleanup.pop_all()
+
+    def close(self) -> None:
+        self._cleanup.close()
+
+    def reap(self) -> None:
+        if self.running:
+            self._wait(self.pid, os.WNOHANG)
+            if not self.running:
+                self.kill()
+
+    def kill(self) -> None:
+        self._kill_group()
+        if self.running:
+            os.kill(self.pid, signal.SIGKILL)  # It may have left the group.
+            self._wait(self.pid, 0)
+
+    def _start(self, command: Command, cleanup: ExitStack) -> None:
+        if command.sandbox:
+            raise JudgeError("the program must run in the sandbox, and this system has none")
+        # Nothing watches the memory while the program runs, so the kernel has to limit it.
+        memory = self.limits.memory_mib << 20
+        rlimits = basic_rlimits(self.limits)
+        rlimits[resource.RLIMIT_DATA] = 2 * memory + 2**30
+        rlimits[resource.RLIMIT_STACK] = min(memory, 60 << 20)  # Each thread's stack counts as data.
+        self._spawn(command.argv, cwd=command.folder, preexec_fn=partial(_limit_self, rlimits))
+        cleanup.callback(self.kill)
+
+    def _spawn(self, argv: Sequence[str], **options: Any) -> None:
+        stdin, stdout, stderr = self.pipes.program_ends
+        self._process = subprocess.Popen(argv, stdin=stdin, stdout=stdout, stderr=stderr, process_group=0, **options)
+        self.pid = self.group = self._process.pid
+        self.pipes.close_program_ends()
+        self._started = time.monotonic()
+
+    def _kill_group(self) -> None:
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(self.group, signal.SIGKILL)
+
+    def _wait(self, pid: int, flags: int) -> None:
+        ended, status, usage = os.wait4(pid, flags)
+        if not ended:
+            return
+        self._reaped_cpu_seconds += usage.ru_utime + usage.ru_stime
+        peak_mib = usage.ru_maxrss / _MAXRSS_PER_MIB if self._is_own_peak(usage.ru_maxrss) else 0
+        self.record_usage(self._reaped_cpu_seconds, peak_mib)
+        if pid == self.pid and self.running:
+            self.status = self._process.returncode = os.waitstatus_to_exitcode(status)
+            self.wall_seconds = time.monotonic() - self._started
+
+    def _is_own_peak(self, maxrss: int) -> bool:
+        """A process inherits its parent's peak memory, so a figure up to the worker's own may not be the program's."""
+        return maxrss > resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+
+
+def _limit_self(rlimits: dict[int, int]) -> None:
+    for kind, value in rlimits.items():
+        with suppress(ValueError, OSError):  # Each system refuses some of them.
+            resource.setrlimit(kind, soft_and_hard(kind, value))

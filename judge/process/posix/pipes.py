@@ -1,0 +1,176 @@
+"""A program's three streams as non-blocking descriptors, and the two fast paths over them."""
+
+import os
+import select
+from collections.abc import Callable, Sequence
+from itertools import repeat
+from typing import Self
+
+from judge.core.results import CONTESTANT, JUDGE
+from judge.process.party import Party
+from judge.process.pipes import Pipes, Traffic
+from judge.process.posix.alarm import ALARM
+
+_CHUNK = 65_536
+_SMALL_READ = 448  # Python takes a buffer of this size from its own fast allocator.
+_CLOSED = -1
+
+
+class PosixPipes(Pipes):
+    def __init__(self, tty: bool) -> None:
+        super().__init__()
+        self._read: Callable[[int, int], bytes] = os.read
+        their_input, self.input = os.pipe()
+        self.errors, their_errors = os.pipe()
+        if tty:
+            from judge.process.posix.terminal import open_terminal
+
+            self.output, their_output, self._read = open_terminal()
+        else:
+            self.output, their_output = os.pipe()
+        self.program_ends = (their_input, their_output, their_errors)
+        self._open = {self.input, self.output, self.errors, *self.program_ends}
+        for descriptor in (self.input, self.output, self.errors):
+            os.set_blocking(descriptor, False)
+
+    def close(self) -> None:
+        self._close(*self._open)
+
+    def close_program_ends(self) -> None:
+        self._close(*self.program_ends)
+
+    @property
+    def input_open(self) -> bool:
+        return self.input != _CLOSED
+
+    @property
+    def output_open(self) -> bool:
+        return self.output != _CLOSED
+
+    def send(self, data: bytes) -> None:
+        if not self.input_open:
+            return
+        self.backlog += data
+        try:
+            if self.backlog:
+                del self.backlog[: os.write(self.input, self.backlog)]
+        except BlockingIOError:
+            pass
+        except BrokenPipeError:  # A program is allowed to stop reading.
+            self.backlog.clear()
+            self.input_ends = True
+        if self.input_ends and not self.backlog:
+            self._close(self.input)
+            self.input = _CLOSED
+
+    def receive(self) -> bytes:
+        try:
+            chunk = self._read(self.output, _CHUNK) if self.output_open else b""
+        except BlockingIOError:
+            return b""
+        if not chunk:
+            self.close_output()
+        return chunk
+
+    def close_output(self) -> None:
+        if self.output_open:
+            self._close(self.output)
+            self.output = _CLOSED
+
+    def drain_stderr(self) -> None:
+        if self.errors == _CLOSED:
+            return
+        try:
+            chunk = os.read(self.errors, 16 * _CHUNK)
+        except BlockingIOError:
+            return
+        self.keep_stderr(chunk)
+        if not chunk:
+            self._close(self.errors)
+            self.errors = _CLOSED
+
+    def wait(self, *others: Self) -> bool:
+        everyone = (self, *others)
+        readable, writable = _select(everyone, [ALARM.wakeup], None)
+        for pipes in everyone:
+            if pipes.input in writable:
+                pipes.send(b"")
+            if pipes.errors in readable:
+                pipes.drain_stderr()
+        return self.output in readable
+
+    def has_traffic(self, *others: Self) -> bool:
+        return any(_select((self, *others), [], 0))
+
+    def answer_quickly(self, party: Party) -> None:
+        """Two system calls a query. Local names are used because they are faster than attributes."""
+        read, write, shortcut, source, sink = self._read, os.write, party.shortcut, self.output, self.input
+        alarm, size = ALARM, _SMALL_READ
+        exchanges: list[bytes] = []
+        unsent = unanswered = b""
+        alarm.block_until_ring(source)
+        try:
+            for _ in repeat(None, party.room()):
+                if alarm.rang:
+                    break
+                chunk = read(source, size)
+                reply = shortcut(chunk)
+                if reply is None:
+                    unanswered = chunk
+                    break
+                exchanges.append(chunk)
+                exchanges.append(reply)
+                try:
+                    sent = write(sink, reply)
+                except (BlockingIOError, BrokenPipeError):
+                    sent = 0
+                if sent < len(reply):
+                    unsent = reply[sent:]
+                    break
+        except BlockingIOError:  # The alarm rang during the read.
+            pass
+        finally:
+            alarm.unblock(source)
+        party.absorb(exchanges)
+        self.send(unsent + party.feed(unanswered))
+
+    def relay_quickly(self, interactor: Self, traffic: Traffic) -> None:
+        """Three system calls a message."""
+        routes = {
+            self.output: (CONTESTANT, self._read, interactor),
+            interactor.output: (JUDGE, interactor._read, self),
+        }
+        poll = select.poll()
+        for descriptor in (*routes, self.errors, interactor.errors, ALARM.wakeup):
+            if descriptor != _CLOSED:
+                poll.register(descriptor, select.POLLIN)
+        while True:
+            events = poll.poll()
+            source, _ = events[0]
+            if len(events) > 1 or source not in routes:
+                return
+            speaker, read, target = routes[source]
+            chunk, sent = b"", 0
+            try:
+                chunk = read(source, _SMALL_READ)
+                sent = os.write(target.input, chunk)
+            except (BlockingIOError, BrokenPipeError):
+                pass
+            if not chunk:
+                return
+            traffic.record(speaker, chunk)
+            if sent < len(chunk) or len(chunk) == _SMALL_READ:  # The pipe is full, or the message is a long one.
+                target.send(chunk[sent:])
+                return
+
+    def _close(self, *descriptors: int) -> None:
+        for descriptor in descriptors:
+            self._open.remove(descriptor)
+            os.close(descriptor)
+
+
+def _select(everyone: Sequence[PosixPipes], extra: list[int], timeout: float | None) -> tuple[list[int], list[int]]:
+    sources = [fd for pipes in everyone for fd in (pipes.output, pipes.errors) if fd != _CLOSED]
+    sinks = [pipes.input for pipes in everyone if pipes.backlog]
+    readable, writable, _ = select.select(sources + extra, sinks, [], timeout)
+    return readable, writable

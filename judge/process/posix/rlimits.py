@@ -1,0 +1,23 @@
+"""The kernel's resource limits for a program, as a map from `resource.RLIMIT_*` to a value."""
+
+import math
+import resource
+
+from judge.core.facts import Limits
+
+
+def basic_rlimits(limits: Limits) -> dict[int, int]:
+    return {
+        resource.RLIMIT_CORE: 0,
+        resource.RLIMIT_STACK: limits.memory_mib << 20,
+        resource.RLIMIT_CPU: math.ceil(limits.cpu_seconds) + 1,  # a last resort, where the watchdog does not act
+    }
+
+
+def soft_and_hard(kind: int, value: int) -> tuple[int, int]:
+    """The pair to set, kept within the worker's own hard limit."""
+    _, hard = resource.getrlimit(kind)
+    if hard != resource.RLIM_INFINITY:
+        value = min(value, hard)
+    # Contest programs often raise their stack limit, which must not fail. The memory limit still applies.
+    return value, hard if kind == resource.RLIMIT_STACK else value

@@ -1,0 +1,109 @@
+"""Who is to blame in a game against an outside interactor, row by row."""
+
+import pytest
+
+from judge.core import conventions
+from judge.core.conventions import CODEJAM, ICPC, TESTLIB, Account, accepting_status, decide_against
+from judge.core.facts import Ending, Limits, Stop
+from judge.core.results import CONTESTANT, JUDGE
+
+LIMITS = Limits(cpu_seconds=2, memory_mib=64)
+TRACEBACK = "Traceback (most recent call last):\n  ...\n"
+
+
+def ended(status=0, stderr="", cpu=0.1, mib=1.0):
+    return Ending(status, None, cpu, 0.1, mib, stderr)
+
+
+def stopped(reason):
+    return Ending(-9, reason, 0.1, 0.1, 1.0, "")
+
+
+def interactor(ending, style=TESTLIB, message="", **facts):
+    return Account(style, ending, message, **facts)
+
+
+CLEAN, CRASHED, KILLED = ended(), ended(3), stopped(Stop.FAULT)
+ACCEPTS, REJECTS, FAILS = ended(0), ended(1), ended(3)
+RAISES = ended(1, TRACEBACK + "KeyError")
+
+# The interactor's side, how the program ended; then the verdict and a part of its message.
+ROWS = {
+    "no flush": (interactor(REJECTS, unflushed=True, starved=True), stopped(Stop.DEADLOCK), "JE", "does not flush"),
+    "interactor floods": (interactor(KILLED, flooder=JUDGE), KILLED, "JE", "the interactor wrote more"),
+    "interactor fails": (interactor(FAILS), KILLED, "JE", "the interactor exited with status 3"),
+    "interactor raises": (interactor(RAISES), KILLED, "JE", "the interactor crashed:\nTraceback"),
+    "interactor raises after a clean exit": (interactor(RAISES, starved=True), CLEAN, "JE", "crashed"),
+    "interactor hangs": (interactor(stopped(Stop.SLEEP)), KILLED, "JE", "the interactor hung"),
+    "interactor is slow": (interactor(stopped(Stop.CPU)), KILLED, "JE", "its time limit"),
+    "interactor is large": (interactor(stopped(Stop.MEMORY)), KILLED, "JE", "its memory limit"),
+    "interactor fails after a crash": (interactor(FAILS, starved=True), CRASHED, "JE", "after the program had failed"),
+    "interactor fails after a stop": (interactor(FAILS, starved=True), stopped(Stop.CPU), "TLE", "of CPU"),
+    "interactor fails before a stop": (interactor(FAILS), stopped(Stop.CPU), "JE", "status 3"),
+    "rejection": (interactor(REJECTS, message="3 is wrong"), KILLED, "WA", "3 is wrong"),
+    "rejection, then a crash": (interactor(REJECTS), CRASHED, "WA", "the interactor rejected it"),
+    "rejection of a slow program": (interactor(REJECTS), ended(cpu=3), "WA", "rejected"),
+    "rejection of a flood": (interactor(REJECTS, flooder=CONTESTANT), KILLED, "WA", "rejected"),
+    "-1, then a crash": (interactor(REJECTS, CODEJAM, starved=True, sent_error=True), CRASHED, "WA", "rejected"),
+    "program floods": (interactor(REJECTS, starved=True, flooder=CONTESTANT), KILLED, "OLE", "it wrote more"),
+    "crash, then a rejection": (interactor(REJECTS, starved=True), CRASHED, "RE", "it exited with status 3"),
+    "crash, then an exception": (interactor(RAISES, starved=True), CRASHED, "RE", "status 3"),
+    "crash after acceptance": (interactor(ACCEPTS), CRASHED, "RE", "status 3"),
+    "accepted but slow": (interactor(ACCEPTS), ended(cpu=3), "TLE", "3.00 s"),
+    "accepted but large": (interactor(ACCEPTS), ended(mib=70), "MLE", "70 MiB"),
+    "deadlock": (interactor(REJECTS, starved=True), stopped(Stop.DEADLOCK), "IDLE", "waits for input"),
+    "early exit": (interactor(REJECTS, message="no answer", starved=True), CLEAN, "WA", "no answer"),
+    "early exit, EOFError": (interactor(ended(1, TRACEBACK + "EOFError")), CLEAN, "WA", "rejected"),
+    "accepted": (interactor(ACCEPTS, message="ok"), CLEAN, "AC", None),
+    "accepted at the end of output": (interactor(ACCEPTS, starved=True), CLEAN, "AC", None),
+    "checker accepts": (interactor(ACCEPTS, checker=ACCEPTS), CLEAN, "AC", None),
+    "checker rejects": (interactor(ACCEPTS, checker=ended(1, "too long\n")), CLEAN, "WA", "too long"),
+    "checker fails": (interactor(ACCEPTS, checker=FAILS), CLEAN, "JE", "the checker exited with status 3"),
+    "icpc with status 0": (interactor(ended(0), ICPC), CLEAN, "JE", "only 42 and 43 are verdicts"),
+}
+
+
+def holds(account, ending, verdict, message):
+    decision = decide_against(account, ending, LIMITS)
+    if decision.verdict != verdict:
+        return False
+    return message in decision.message if message else decision.message is None
+
+
+@pytest.mark.parametrize("row", ROWS)
+def test_blame(row):
+    account, ending, verdict, message = ROWS[row]
+    assert holds(account, ending, verdict, message), decide_against(account, ending, LIMITS)
+
+
+@pytest.mark.parametrize("rule", conventions.BLAME_RULES)
+def test_each_rule_decides_some_row(rule, monkeypatch):
+    monkeypatch.setattr(conventions, "BLAME_RULES", [other for other in conventions.BLAME_RULES if other is not rule])
+    assert not all(holds(*row) for row in ROWS.values())
+
+
+@pytest.mark.parametrize(
+    ("style", "verdicts"),
+    [
+        (TESTLIB, {0: "AC", 1: "WA", 2: "PE", 3: "JE", 4: "PE", 8: "PE", 42: "JE", -11: "JE"}),
+        (ICPC, {42: "AC", 43: "WA", 0: "JE", 1: "JE", -11: "JE"}),
+        (CODEJAM, {0: "AC", 1: "WA", 2: "JE"}),
+    ],
+)
+def test_exit_statuses(style, verdicts):
+    found = {status: decide_against(interactor(ended(status), style), CLEAN, LIMITS).verdict for status in verdicts}
+    assert found == verdicts
+    assert verdicts[accepting_status(style)] == "AC"
+
+
+@pytest.mark.parametrize(
+    ("account", "ending", "hint"),
+    [
+        (interactor(ACCEPTS), CRASHED, "The answer was accepted"),
+        (interactor(ACCEPTS), stopped(Stop.SLEEP), "Exit after the answer"),
+        (interactor(ACCEPTS, starved=True), stopped(Stop.DEADLOCK), "Flush"),
+        (interactor(REJECTS, starved=True, unfinished="? 1"), stopped(Stop.DEADLOCK), "with a newline"),
+    ],
+)
+def test_hint_depends_on_whether_the_program_had_answered(account, ending, hint):
+    assert hint in decide_against(account, ending, LIMITS).hint
