@@ -1,0 +1,104 @@
+"""What the process layer promises to a worker. Each check runs in a process of its own, as a worker does."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+WORKER = """\
+import os, time
+from judge.core.facts import Limits
+from judge.process.command import Command
+from judge.process.relay import relay
+from judge.process.system import SYSTEM, Overdue
+from judge.process.talk import run_tool, talk
+
+class Echo:
+    opening, finished, fault = b"hi\\n", False, None
+    def feed(self, chunk):
+        self.finished = True
+        return b"bye\\n"
+
+def shell(code):
+    return Command(("sh", "-c", code)), Limits(2)
+
+ticks = []
+SYSTEM.start_worker(os.getppid(), lambda: ticks.append(1))
+"""
+
+
+def python(code, portable=""):
+    environment = os.environ | {"JUDGE_PORTABLE": portable, "PYTHONPATH": str(Path(__file__).parents[1])}
+    done = subprocess.run([sys.executable, "-c", code], env=environment, capture_output=True, text=True, timeout=30)
+    assert done.returncode == 0, done.stderr
+    return done.stdout.splitlines()
+
+
+@pytest.fixture(params=["", "1"], ids=["native", "portable"])
+def in_worker(request):
+    return lambda code: python(WORKER + code, request.param)
+
+
+def test_progress_is_reported_only_from_an_io_loop(in_worker):
+    code = """
+with SYSTEM.working():
+    time.sleep(0.05)
+    print(bool(ticks))
+    run_tool(*shell("sleep 0.05"))
+    print(bool(ticks))
+"""
+    assert in_worker(code) == ["False", "True"]
+
+
+def test_an_interrupt_reaches_a_job_but_not_an_idle_worker(in_worker):
+    code = """
+SYSTEM.interrupt_worker(os.getpid())
+try:
+    with SYSTEM.working():
+        print("started")
+        SYSTEM.interrupt_worker(os.getpid())
+except Overdue:
+    print("overdue")
+"""
+    assert in_worker(code) == ["started", "overdue"]
+
+
+def test_a_listener_hears_both_sides(in_worker):
+    code = """
+with SYSTEM.working():
+    talk(*shell("read a; echo ho; read b"), Echo(), lambda turn: print(*turn))
+"""
+    assert in_worker(code) == [r"judge b'hi\n'", r"contestant b'ho\n'", r"judge b'bye\n'"]
+
+
+def test_a_listener_that_raises_leaves_nothing_behind(in_worker):
+    code = """
+def listen(turn):
+    if turn[0] == "contestant":
+        raise KeyError
+
+program = shell("echo ho; exec sleep 20")
+descriptors = len(os.listdir("/dev/fd"))
+for play in (lambda: talk(*program, Echo(), listen), lambda: relay(program, shell("exec sleep 20"), 0, listen)):
+    try:
+        with SYSTEM.working():
+            play()
+    except KeyError:
+        try:
+            os.waitpid(-1, os.WNOHANG)
+        except ChildProcessError:
+            print(len(os.listdir("/dev/fd")) - descriptors)
+"""
+    assert in_worker(code) == ["0", "0"]
+
+
+def test_the_loops_import_nothing_that_windows_lacks():
+    code = """
+import sys
+sys.modules.update(dict.fromkeys(["fcntl", "resource", "termios", "select", "ctypes"]))
+import judge.process.relay, judge.process.talk
+print("imported")
+"""
+    assert python(code) == ["imported"]
