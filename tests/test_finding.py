@@ -12,7 +12,7 @@ import pytest
 from support import need, write
 
 from judge.core.errors import UsageError
-from judge.lab.submissions import read_one
+from judge.lab.submissions import read_class, read_one
 from judge.languages.archive import MAX_OTHER_FILES, MAX_OTHER_MIB, read_upload
 from judge.languages.build import BuildSettings, CompileError, UnclearProgram, build, source_of
 from judge.languages.registry import language_named
@@ -175,3 +175,8 @@ def test_a_language_is_known_by_key_title_or_extension():
     keys = [language_named(name).key for name in ("cpp", "C++", ".cc", "C", "PY", "JavaScript")]
     assert keys == ["cpp", "cpp", "cpp", "c", "python", "javascript"]
     assert language_named("cobol") is None
+
+
+def test_a_file_with_the_name_of_a_students_folder_does_no_harm():
+    Path("class.zip").write_bytes(zipped({"ann": "", "ann/a.py": "print('right')", "bob.py": "print('right')"}))
+    assert [output_of(submission.upload) for submission in read_class(Path("class.zip"), [])] == ["right"] * 2

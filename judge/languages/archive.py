@@ -157,7 +157,7 @@ def _read_others(entries: list[Entry], code: bytes) -> dict[str, bytes]:
     entries = [entry for entry in entries if not entry.path.lower().endswith(_REPORTS)]
     nearest_first = sorted(entries, key=lambda entry: (len(entry.parts), entry.path))
     searched = nearest_first[:_MAX_FILES_TO_SEARCH_FOR]
-    named = {entry.path for entry in searched if entry.parts[-1].encode(errors="replace") in code}
+    named = {entry.path for entry in searched if Path(entry.path).name.encode(errors="replace") in code}
     files: dict[str, bytes] = {}
     room = MAX_OTHER_MIB << 20
     for entry in sorted(entries, key=lambda entry: (entry.path not in named, entry.size, entry.path))[:MAX_OTHER_FILES]:
