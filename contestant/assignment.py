@@ -1,4 +1,4 @@
-"""The best assignment of rows to columns, for a matrix that is learnt one comparison at a time.
+"""The best assignment of rows to columns, for a matrix that is learned one comparison at a time.
 
 This is the Hungarian method: rows join one by one, each along a shortest path to a free column. It runs on the
 best value that each cell could still have, and asks about a cell only when a path is about to use it. Costs then
@@ -57,7 +57,7 @@ def lazy(cells: Cells, cost: Cost) -> list[int]:
     if n == 1:
         return [0]
     if n * n >= 10 * SAMPLE_SIZE:
-        # Most cells only need ruling out, and one query does that if its pivot is a good weight.
+        # Most cells only have to be ruled out. One query does that, if it compares the cell with a high weight.
         sample = random.Random(0).sample(range(n * n), SAMPLE_SIZE)
         cells.first_pivot = sorted(cells.resolve(*divmod(cell, n)) for cell in sample)[-SAMPLE_RANK]
     costs = [[cost(weight) for weight in row] for row in cells.high]
@@ -123,8 +123,10 @@ class _Hungarian:
         for row in offset.keys() - {new_row}:
             price[self.column_of[row]] += distance[column] - distance[self.column_of[row]]
         while column != -1:
-            row = self.row_of[column] = came_from[column]
-            column, self.column_of[row] = self.column_of[row], column
+            row = came_from[column]
+            freed = self.column_of[row]
+            self.row_of[column], self.column_of[row] = row, column
+            column = freed
 
 
 STRATEGIES = {"lazy": lazy, "bisect": bisect_everything}

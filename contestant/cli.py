@@ -4,14 +4,21 @@ from __future__ import annotations
 
 import argparse
 import sys
+from typing import Callable, NamedTuple
 
 from contestant import assignment, problems, tournament
 
-# For each problem: its strategies (the default first), its interactive solver and its batch solver.
+
+class Solvers(NamedTuple):
+    strategies: list[str]  # the default first
+    interactive: Callable[[str], None]
+    batch: Callable[[str], None]
+
+
 PROBLEMS = {
-    "tournament": (list(tournament.STRATEGIES), problems.play_tournament, problems.batch_tournament),
-    "keys": (list(assignment.STRATEGIES), problems.play_keys, problems.batch_keys),
-    "ornaments": (list(assignment.STRATEGIES), problems.play_ornaments, problems.batch_ornaments),
+    "tournament": Solvers(list(tournament.STRATEGIES), problems.play_tournament, problems.batch_tournament),
+    "keys": Solvers(list(assignment.STRATEGIES), problems.play_keys, problems.batch_keys),
+    "ornaments": Solvers(list(assignment.STRATEGIES), problems.play_ornaments, problems.batch_ornaments),
 }
 
 
@@ -22,7 +29,7 @@ def main(arguments: list[str] | None = None) -> None:
     )
     parser.add_argument("problem", choices=PROBLEMS)
     parser.add_argument("--batch", action="store_true", help="read a whole instance and print its answer")
-    choices = "; ".join(f"{name}: {', '.join(entry[0])}" for name, entry in PROBLEMS.items())
+    choices = "; ".join(f"{name}: {', '.join(solvers.strategies)}" for name, solvers in PROBLEMS.items())
     parser.add_argument("--strategy", metavar="NAME", help=f"the first is the default ({choices})")
     options = parser.parse_args(arguments)
 

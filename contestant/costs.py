@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from typing import Callable
 
-Cost = Callable[[int], int]  # of a weight: never negative, and lower for a greater weight
+Cost = Callable[[int], int]  # a weight's cost: never negative, and lower for a greater weight
 
 
 def keys_cost(weight: int) -> int:
@@ -16,7 +16,7 @@ def keys_cost(weight: int) -> int:
 def ornaments_cost(n: int) -> Cost:
     """Two unequal products are integers up to 100**n, so their logarithms differ by at least 1 / 100**n.
 
-    Logarithms with that many bits, and some to spare for rounding, therefore never misorder them.
+    Logarithms with that many bits, and some more for rounding, therefore always put them in the right order.
     """
     one = n * 100**n << 32
     logarithm = [0, 0]

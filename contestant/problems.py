@@ -1,4 +1,4 @@
-"""Joins the solvers to each problem's queries and batch format."""
+"""Connects the solvers to each problem's queries and batch format."""
 
 from __future__ import annotations
 

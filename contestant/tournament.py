@@ -42,7 +42,7 @@ def merge_insertion(n: int, less: Less) -> list[int]:
 
 
 def merge_insertion_with_credit(n: int, less: Less) -> list[int]:
-    """Merge insertion that gambles on a short scan before each search.
+    """Merge insertion that tries a short scan before each search.
 
     In a random tournament x fits after any element with probability 1/2, so a scan ends in two queries on
     average. Each scanning query costs a credit, and a hit earns what the search might have cost. Credit is

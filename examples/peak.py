@@ -49,5 +49,8 @@ class Peak(Problem):
         low, high = 1, n
         while low < high:
             middle = (low + high) // 2
-            low, high = (middle + 1, high) if int(ask(middle)) < int(ask(middle + 1)) else (low, middle)
+            if int(ask(middle)) < int(ask(middle + 1)):
+                low = middle + 1
+            else:
+                high = middle
         return [low]

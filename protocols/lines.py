@@ -26,12 +26,12 @@ class LineReader:
         self.max_total = max_total
         self.received = bytearray()
         self.unfinished = b""
-        self.number = 0  # of the last line handed out, from 1
+        self.number = 0  # the number of the last line that was read, from 1
 
     def feed(self, chunk: bytes) -> Iterator[bytes]:
         """Yield each non-blank line that `chunk` completes, without its surrounding white space."""
         room = self.max_total - len(self.received)
-        self.received += chunk[: room + 1]  # with the byte that breaks the cap, so that a replay breaks it too
+        self.received += chunk[: room + 1]  # One byte over the cap is kept, so that a replay goes over it too.
         *lines, self.unfinished = (self.unfinished + chunk[:room]).split(b"\n")
         for line in lines:
             self._check_length(line)

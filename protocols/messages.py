@@ -57,8 +57,9 @@ def parse_integer(word: str) -> int:
     match = _INTEGER.fullmatch(word)
     if not match:
         raise BadMessage(f"{quote(word)} is not a whole number")
-    # `int` refuses thousands of digits. The first few hundred are as far out of range as all of them.
-    return int(match[1] + match[2] + match[3][:500])
+    # `int` refuses thousands of digits. The first few hundred are already out of every range.
+    sign, digits, more_digits = match.groups()
+    return int(sign + digits + more_digits[:500])
 
 
 def parse_index(word: str, n: int) -> int:
@@ -91,7 +92,7 @@ def parse_permutation(words: list[str], n: int) -> list[int]:
 def parse_decimal(word: str, places: int) -> tuple[int, bool]:
     """Return the floor of word * 10**places, and whether that is exact.
 
-    Exponents are clamped far outside every cell's range, so `1e999999999` costs nothing and compares rightly.
+    Exponents are clamped far outside every cell's range, so `1e999999999` costs nothing and still compares correctly.
     """
     if len(word) > MAX_DECIMAL_LENGTH:
         raise BadMessage(f"{quote(word)} is longer than {MAX_DECIMAL_LENGTH} characters")

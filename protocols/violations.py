@@ -23,7 +23,7 @@ class WrongAnswer(Violation):
 
 
 class MalformedAnswer(WrongAnswer):
-    """An answer that no instance could make right."""
+    """An answer that is wrong for every instance, such as one that repeats a number."""
 
 
 class TooManyQueries(Violation):
@@ -31,7 +31,7 @@ class TooManyQueries(Violation):
 
 
 class TooMuchOutput(Violation):
-    """A line, or all output together, is past its cap."""
+    """A line, or all output together, is longer than its limit."""
 
 
 def printable(text: str | bytes, kept: str = _IN_ORDINARY_TEXT) -> str:

@@ -1,4 +1,4 @@
-"""Reads square matrices as people save them, and refuses to guess.
+"""Reads square matrices in the forms in which people save them. A file that could mean two things is an error.
 
 Rows are split one at a time, because a tournament of 10,000 elements has a hundred million cells.
 """
@@ -75,16 +75,17 @@ class _Words:
 def read_grids(
     text: str, max_n: int, several: bool = False, fractions: bool = False
 ) -> Iterator[tuple[int, Iterator[Row]]]:
-    """Yield each matrix's size and rows. Use up the rows before asking for the next matrix.
+    """Yield each matrix's size and rows. Read all the rows before asking for the next matrix.
 
     `several` allows more matrices and a final 0. `fractions` says that every cell lies between 0 and 1.
     """
-    text = re.sub(r"\Asep=.", "", text)  # Excel's note of its separator
+    text = re.sub(r"\Asep=.", "", text)  # Excel may name its separator on the first line.
     words = _Words(_json_as_lines(text) if text.lstrip().startswith("[") else text, fractions)
     first = words.peek()
     if first is None:
         raise BadInput("the file holds no matrix", 1)
-    n = None if fractions and _SIZE.fullmatch(first) else _size_without_header(words, first, max_n, several)
+    must_be_size = fractions and _SIZE.fullmatch(first)  # No cell is a whole number.
+    n = None if must_be_size else _size_without_header(words, first, max_n, several)
     if n is not None:
         yield n, _rows(words, n)
         return
@@ -95,7 +96,7 @@ def read_grids(
         yield n, _rows(words, n)
         extra = words.peek()
         if extra is not None and not (several and _SIZE.fullmatch(extra)):
-            raise BadInput(_misshapen(words, n) or f"{quote(extra)} follows the {n} by {n} matrix", words.line)
+            raise BadInput(_odd_row(words, n) or f"{quote(extra)} follows the {n} by {n} matrix", words.line)
         n = 0 if extra is None else _take_size(words, max_n)
     extra = words.peek()
     if extra is not None:
@@ -105,11 +106,14 @@ def read_grids(
 def _size_without_header(words: _Words, first: str, max_n: int, several: bool) -> int | None:
     """The size of a matrix that has no N line, or None if the text starts with N."""
     header = _SIZE.fullmatch(first)
-    if header and next(words.shape())[1] == 1:
+    _, first_width = next(words.shape())
+    if header and first_width == 1:
         return None
     widths = [width for _, width in words.shape()]
     if several and words.ends_with_zero():
-        widths = [*widths[:-1], *filter(None, [widths[-1] - 1])]
+        widths[-1] -= 1  # The final 0 is not a cell.
+        if widths[-1] == 0:
+            widths.pop()
     n = isqrt(sum(widths))
     square = widths == [n] * n
     # On a single line, N * N numbers that start with N may be a matrix or a file that lost a number.
@@ -118,7 +122,8 @@ def _size_without_header(words: _Words, first: str, max_n: int, several: bool) -
         return _within(n, max_n, words.line)
     nearly_square = all(abs(width - len(widths)) <= 1 for width in widths)
     fits_header = header and sum(widths) == 1 + int(header[1]) ** 2
-    if len(widths) > 1 and (re.match(r"0|\.", first) or (nearly_square and not fits_header)):
+    starts_like_a_cell = first.startswith(("0", "."))
+    if len(widths) > 1 and (starts_like_a_cell or (nearly_square and not fits_header)):
         line, width = next((line, width) for line, width in words.shape() if width != len(widths))
         raise BadInput(f"there are {len(widths)} rows and no N line, but this row has {width} cells", line)
     return None
@@ -144,12 +149,12 @@ def _rows(words: _Words, n: int) -> Iterator[Row]:
         if len(row.cells) < n:
             found = index * n + len(row.cells)
             ends = f"the file ends after {found:,} of the {n * n:,} cells that N = {n} needs"
-            raise BadInput(_misshapen(words, n) or ends, words.line)
+            raise BadInput(_odd_row(words, n) or ends, words.line)
         yield row
 
 
-def _misshapen(words: _Words, n: int) -> str | None:
-    """When the count is off in a file with a row to each line, point `words.line` at the odd row."""
+def _odd_row(words: _Words, n: int) -> str | None:
+    """If each line holds a row and only one has the wrong length, describe that row and set `words.line` to it."""
     shape = list(words.shape())[1:]
     odd = [(line, width) for line, width in shape if width != n]
     if len(shape) != n or len(odd) != 1:
@@ -159,7 +164,7 @@ def _misshapen(words: _Words, n: int) -> str | None:
 
 
 def _json_as_lines(text: str) -> str:
-    """Check a JSON matrix, and return its N and cells as words on the lines where they stood."""
+    """Check a JSON matrix, and return its N and cells as words on their original lines."""
     try:
         rows = json.loads(text, parse_float=lambda _: 0, parse_int=lambda _: 0)
     except json.JSONDecodeError as error:

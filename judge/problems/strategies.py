@@ -1,4 +1,4 @@
-"""Hypothesis strategies for small instances. Large ones come from a seed: Hypothesis cannot draw that much."""
+"""Hypothesis strategies for small instances. Large ones come from a seed, because Hypothesis limits a value's size."""
 
 from __future__ import annotations
 

@@ -1,8 +1,9 @@
 """An adversary for the matrix problems.
 
-It starts from a rank-one matrix, in which all assignments tie, and owes a bonus of 1 to one cell in each row
-and column. Those cells are the optimum, and it decides as late as it can which they are: a cell gets the bonus
-only when the remaining cells cannot do without it. So a legal instance exists after every reply.
+It starts from a rank-one matrix: each cell is a row factor times a column factor, so all assignments tie. One cell
+in each row and column will get a bonus of 1, and those cells are the best assignment. The adversary chooses them as
+late as it can: a cell gets the bonus only if no assignment of the remaining cells avoids it. So a legal instance
+exists after every reply.
 """
 
 from __future__ import annotations
@@ -25,7 +26,7 @@ class MatrixAdversary(Adversary[Matrix]):
         self._base = rank_one(n, problem.top - 1, random).weights
         self._bonus = random.sample(range(n), n)  # each row's column, for now
         self._owner = inverse(self._bonus)
-        self._open = [(1 << n) - 1] * n  # for each row, the columns that the replies let have the bonus
+        self._open = [(1 << n) - 1] * n  # for each row, a bit set of the columns that may still get the bonus
         self._bounds = Bounds(n, problem.top)
 
     def reply(self, query: list[str]) -> str:
@@ -57,7 +58,7 @@ class MatrixAdversary(Adversary[Matrix]):
             return plain  # The replies prove the answer.
         if not self._problem.warning(worst):
             return worst
-        # The optimum must be unique, so give one rival every advantage that the replies allow.
+        # The optimum must be unique, so raise one rival's cells and lower all others, as far as the replies allow.
         for columns in (best_assignment(worst), rival):
             favoured = _mix(columns, high, low)
             if improve(favoured, given) and not self._problem.warning(favoured):
@@ -65,7 +66,7 @@ class MatrixAdversary(Adversary[Matrix]):
         return plain
 
     def _move_bonus(self, row: int) -> bool:
-        """Give `row` another open column, passing the displaced rows on until one takes the column it left."""
+        """Move `row`'s bonus to another open column. Rows that lose a column move too, until one takes the free one."""
         target, seen = self._bonus[row], 0
         wanted_by: dict[int, int] = {}
         queue = [row]
@@ -85,10 +86,11 @@ class MatrixAdversary(Adversary[Matrix]):
     def _shift(self, taker: int, column: int, wanted_by: dict[int, int], last: int) -> None:
         while True:
             self._owner[column] = taker
-            column, self._bonus[taker] = self._bonus[taker], column
+            freed = self._bonus[taker]
+            self._bonus[taker] = column
             if taker == last:
                 return
-            taker = wanted_by[column]
+            taker, column = wanted_by[freed], freed
 
 
 def _mix(columns: list[int], chosen: Matrix, others: Matrix) -> Matrix:

@@ -1,4 +1,4 @@
-"""Seeded matrices of weights from 1 to `top`. Each family breaks another wrong idea."""
+"""Seeded matrices of weights from 1 to `top`. Each family exposes a different mistake."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from judge.problems.indices import shuffled
 
 class Draft(NamedTuple):
     weights: list[list[int]]
-    best: list[int] | None = None  # an optimal assignment, where the construction gives one away
+    best: list[int] | None = None  # an optimal assignment, if the construction makes one known
 
 
 def _draw(n: int, low: int, high: int, random: Random) -> list[list[int]]:
@@ -25,7 +25,7 @@ def uniform(n: int, top: int, random: Random) -> Draft:
 
 
 def planted(n: int, top: int, random: Random) -> Draft:
-    """One assignment stands above the noise: shows up an inverse permutation or a transposed matrix."""
+    """One assignment has greater cells than all the others: exposes an inverse permutation or a transposed matrix."""
     weights, best = _draw(n, 1, top * 9 // 10, random), shuffled(n, random)
     for row, column in zip(weights, best):
         row[column] = random.randint(top * 9 // 10 + 1, top)
@@ -47,7 +47,9 @@ def rank_one(n: int, top: int, random: Random) -> Draft:
 def additive(n: int, top: int, random: Random) -> Draft:
     """A row term plus a column term: all sums tie, and the best product pairs large with small."""
     rows, columns = ([random.randint(1, top // 2) for _ in range(n)] for _ in range(2))
-    pairs = zip(sorted(range(n), key=rows.__getitem__), sorted(range(n), key=columns.__getitem__)[::-1])
+    rising_rows = sorted(range(n), key=rows.__getitem__)
+    rising_columns = sorted(range(n), key=columns.__getitem__)
+    pairs = zip(rising_rows, reversed(rising_columns))
     return Draft([[a + b for b in columns] for a in rows], [column for _, column in sorted(pairs)])
 
 
@@ -58,24 +60,20 @@ def extreme(n: int, top: int, random: Random) -> Draft:
 
 
 def trap(n: int, top: int, random: Random) -> Draft:
-    """Blocks in which the greatest cell and the greatest sum both lose to two middling cells."""
+    """Blocks in which the greatest cell and the greatest sum both lose to two medium cells."""
     weights = _draw(n, 1, 2, random)
     rows, columns = shuffled(n, random), shuffled(n, random)
     for place in range(0, n - 1, 2):
         (a, b), (c, d) = rows[place : place + 2], columns[place : place + 2]
-        weights[a][c], weights[b][d] = (
-            random.randint(top * 9 // 10, top),
-            random.randint(top // 20, top // 10),
-        )
+        weights[a][c] = random.randint(top * 9 // 10, top)
+        weights[b][d] = random.randint(top // 20, top // 10)
         weights[a][d], weights[b][c] = (random.randint(top * 35 // 100, top * 45 // 100) for _ in range(2))
     return Draft(weights)
 
 
-# Lists whose products differ by 1 in 9,801, and by 2 parts in 10**16. The second is past a float's precision.
-_NEAR_TIES = [
-    ([98, 100], [99, 99]),
-    ([17, 59, 79, 86, 17, 31, 86, 83, 37, 37], [11, 61, 71, 89, 29, 67, 65, 71, 71, 13]),
-]
+# Lists whose products differ by 1 in 9,801, and by 2 parts in 10**16. A float cannot show the second.
+_SHORT_NEAR_TIE = ([98, 100], [99, 99])
+_LONG_NEAR_TIE = ([17, 59, 79, 86, 17, 31, 86, 83, 37, 37], [11, 61, 71, 89, 29, 67, 65, 71, 71, 13])
 
 
 def precision(n: int, top: int, random: Random) -> Draft:
@@ -83,7 +81,7 @@ def precision(n: int, top: int, random: Random) -> Draft:
     weights = [[1] * n for _ in range(n)]
     rows, columns = shuffled(n, random), shuffled(n, random)
     while len(rows) >= 2:
-        own, neighbour = _NEAR_TIES[len(rows) >= 10]
+        own, neighbour = _LONG_NEAR_TIE if len(rows) >= 10 else _SHORT_NEAR_TIE
         size = len(own)
         for place in range(size):
             weights[rows[place]][columns[place]] = own[place]

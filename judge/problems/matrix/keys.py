@@ -74,8 +74,11 @@ class Keys(MatrixProblem):
         if weight % 10_000 == 0:
             return [] if weight == CERTAIN // 2 else [CERTAIN // 2]
         steps = [step for step in (10_000, 1000, 100, 10) if weight % step]
-        rounded = (weight // step * step + up for step in steps for up in (0, step))
-        return list(dict.fromkeys(w for w in rounded if 0 < w < CERTAIN and w % steps[-1] == 0))
+        rounded = []
+        for step in steps:
+            down = weight - weight % step
+            rounded += [down, down + step]
+        return list(dict.fromkeys(w for w in rounded if 0 < w < CERTAIN))
 
     def warning(self, hidden: Matrix) -> str | None:
         if leads_clearly(hidden, best_assignment(hidden)):

@@ -1,9 +1,11 @@
 """Decides exactly whether an assignment maximises a product, by looking for an improving cycle.
 
-Row i may take the column of row j, row j that of row k, and so on round a cycle. The assignment is optimal
-if and only if no such cycle gains. Bellman-Ford on float logarithms finds any clear gain. If there is none,
-its labels show which few moves could still belong to a cycle with a tiny gain, and those are searched again
-with fractions. Floats only ever rule out what is far from a tie, so the result is exact.
+Row i may take the column of row j, row j that of row k, and so on around a cycle. The assignment is optimal
+if and only if no such cycle raises the product.
+
+The Bellman-Ford algorithm, on float logarithms, finds any clear gain. If there is none, its labels (the best gain
+of a path to each column) show which few moves could still be in a cycle with a tiny gain. Those are searched again
+with fractions. Floats rule out only what is far from a tie, so the result is exact.
 """
 
 from __future__ import annotations
@@ -97,7 +99,10 @@ def _exact_cycle(weights: Weights, columns: list[int], search: FloatSearch) -> l
 
 
 def _bellman_ford(order: list[int], relax: Callable[[int], Iterable[int]]) -> list[int] | None:
-    """Sweep to and fro until no label rises. A cycle among the last raisers is a cycle that gains."""
+    """Sweep forwards and backwards until no label rises.
+
+    Each row points to the row that last raised its label. A cycle of those pointers is a cycle that gains.
+    """
     raised_by: dict[int, int] = {}
     waiting = set(order)
     while waiting:

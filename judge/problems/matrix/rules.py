@@ -1,6 +1,7 @@
 """What `keys` and `ornaments` share: choose a column for each row so that the product of weights is greatest.
 
-An instance is a list of rows of whole weights from 1 to `top`. Subclasses say how those are written.
+An instance is a list of rows of whole weights from 1 to `top`. A subclass says how a weight is written
+as a cell. An assignment is a list of each row's column. A pivot is the number v in `compare i j v`.
 """
 
 from __future__ import annotations
@@ -44,14 +45,14 @@ class MatrixProblem(Problem[Matrix]):
 
     @abstractmethod
     def columns(self, answer: list[int]) -> list[int]:
-        """Each row's column, given an answer. The mapping is its own reverse."""
+        """Each row's column, given an answer. Given the columns, it returns the answer."""
 
     @abstractmethod
     def show_product(self, value: int, n: int, digits: int) -> str: ...
 
     @abstractmethod
     def rounder(self, weight: int) -> list[int]:
-        """Weights that are strictly easier to read."""
+        """Rounder weights to try in place of this one when shrinking."""
 
     def size(self, hidden: Matrix) -> int:
         return len(hidden)
@@ -80,11 +81,8 @@ class MatrixProblem(Problem[Matrix]):
         if better is None:
             return
         listed = excerpt(" ".join(str(index + 1) for index in self.columns(better)))
-        values = product(hidden, given), product(hidden, better)
-        digits = 6
-        while len(set(shown := [self.show_product(value, len(hidden), digits) for value in values])) == 1:
-            digits *= 2
-        message = f"the answer's product is {shown[0]}, but '{listed}' gives {shown[1]}"
+        given_text, better_text = self._tell_apart(product(hidden, given), product(hidden, better), len(hidden))
+        message = f"the answer's product is {given_text}, but '{listed}' gives {better_text}"
         raise WrongAnswer(message, self._hint(hidden, given, better))
 
     def format(self, hidden: Matrix) -> str:
@@ -99,17 +97,17 @@ class MatrixProblem(Problem[Matrix]):
 
     def simpler(self, hidden: Matrix) -> Iterator[Matrix]:
         """Fewer rows and columns, or rounder cells."""
-        return (weights for weights in self._plainer(hidden) if not self.warning(weights))
+        return (weights for weights in self._candidates(hidden) if not self.warning(weights))
 
     def picture(self, hidden: Matrix, answer: list[str] | None) -> Picture:
-        marks: dict[tuple[int, int], str] = {}
         try:
             given = self.columns(parse_permutation(answer or [], len(hidden)))
         except Violation:
             given = []
         better = self._better(hidden, given) if given else None
-        marks.update(dict.fromkeys(enumerate(given), "given"))
-        marks.update({cell: "both" if cell in marks else "better" for cell in enumerate(better or [])})
+        marks = dict.fromkeys(enumerate(given), "given")
+        for cell in enumerate(better or []):
+            marks[cell] = "both" if cell in marks else "better"
         grid = [[(self.cell(w), marks.get((i, j), "")) for j, w in enumerate(row)] for i, row in enumerate(hidden)]
         frames = {"": " {}  ", "given": "[{}] ", "better": " {} *", "both": "[{}]*"}
         lines = _aligned([[frames[mark].format(label) for label, mark in row] for row in grid])
@@ -118,14 +116,23 @@ class MatrixProblem(Problem[Matrix]):
 
     def recap(self, n: int, exchanges: list[Exchange]) -> str:
         bounds = Bounds(n, self.top)
+        says_below, says_above = self.order
         for query, reply in exchanges:
-            bounds.learn(*self.parse_query(query, n), below=reply == self.order[0], above=reply == self.order[1])
+            row, column, pivot = self.parse_query(query, n)
+            bounds.learn(row, column, pivot, below=reply == says_below, above=reply == says_above)
 
         def span(low: int, high: int) -> str:
             ends = sorted({self.cell(low), self.cell(high)}, key=float)
             return "?" if (low, high) == (1, self.top) else "..".join(ends)
 
         return "\n".join(_aligned([list(map(span, *rows)) for rows in zip(bounds.low, bounds.high)]))
+
+    def _tell_apart(self, one: int, other: int, n: int) -> tuple[str, str]:
+        """Two different products, written with enough digits to look different."""
+        digits = 6
+        while self.show_product(one, n, digits) == self.show_product(other, n, digits):
+            digits *= 2
+        return self.show_product(one, n, digits), self.show_product(other, n, digits)
 
     def _better(self, hidden: Matrix, given: list[int]) -> list[int] | None:
         better = improve(hidden, given)
@@ -156,14 +163,17 @@ class MatrixProblem(Problem[Matrix]):
             weights.append(weight)
         return weights
 
-    def _plainer(self, hidden: Matrix) -> Iterator[Matrix]:
+    def _candidates(self, hidden: Matrix) -> Iterator[Matrix]:
         n = len(hidden)
-        small = n <= _MAX_N_TO_SIMPLIFY_CELLS
         for start, end in cuts(n):
             yield [row[:start] + row[end:] for row in hidden[:start] + hidden[end:]]
-        for i, j in ((i, j) for i in range(n) for j in range(n) if small and i != j):
-            yield [row[:j] + row[j + 1 :] for row in hidden[:i] + hidden[i + 1 :]]
-        for i, j in ((i, j) for i in range(n) for j in range(n) if small):
+        if n > _MAX_N_TO_SIMPLIFY_CELLS:
+            return
+        cells = [(i, j) for i in range(n) for j in range(n)]
+        for i, j in cells:
+            if i != j:  # `cuts` has removed each row together with the column of the same number.
+                yield [row[:j] + row[j + 1 :] for row in hidden[:i] + hidden[i + 1 :]]
+        for i, j in cells:
             for weight in self.rounder(hidden[i][j]):
                 yield [*hidden[:i], [*hidden[i][:j], weight, *hidden[i][j + 1 :]], *hidden[i + 1 :]]
 
@@ -176,6 +186,7 @@ class Bounds:
         self.high = [[top] * n for _ in range(n)]
 
     def learn(self, row: int, column: int, pivot: int, below: bool, above: bool) -> None:
+        """Record that a cell is below a pivot, above it, or neither. `pivot` is twice the pivot's weight."""
         if not below:
             self.low[row][column] = max(self.low[row][column], pivot // 2 + above)
         if not above:
@@ -184,8 +195,10 @@ class Bounds:
 
 @lru_cache(maxsize=1 << 17)
 def _double_weight(problem: MatrixProblem, word: str) -> int:
+    """Twice the weight of a number. One that lies between two weights gets their sum, which is odd."""
     floor, exact = parse_decimal(word, problem.places)
-    return problem.weight(floor) + problem.weight(floor + (not exact))
+    ceiling = floor if exact else floor + 1
+    return problem.weight(floor) + problem.weight(ceiling)
 
 
 def _aligned(rows: list[list[str]]) -> list[str]:

@@ -1,6 +1,6 @@
 """The promise of `keys`: the best product is more than 1.00001 times any other.
 
-This is for making and vetting instances. Answers are checked by `optimality`, which trusts none of it.
+This module makes and validates instances. `optimality` checks answers, and does not depend on it.
 """
 
 from __future__ import annotations
@@ -16,7 +16,7 @@ LEAD = math.log(1.00001)
 def best_assignment(weights: Weights) -> list[int]:
     """A column for each row, optimal up to rounding, by shortest augmenting paths."""
     n = len(weights)
-    # Whole units make ties break alike on every machine, whatever its `log` does in the last bit.
+    # With integer costs, ties break the same way on every machine, even if `log` differs in its last bit.
     units = {weight: -round(math.log(weight) * 2**34) for weight in set().union(*weights)}
     costs = [[units[weight] for weight in row] for row in weights]
     price, owner, columns = [0] * n, [-1] * n, [-1] * n
@@ -38,13 +38,15 @@ def best_assignment(weights: Weights) -> list[int]:
         for column in reached:
             price[column] += int(distance[nearest] - distance[column])
         while nearest >= 0:
-            owner[nearest] = taker = source[nearest]
-            nearest, columns[taker] = columns[taker], nearest
+            taker = source[nearest]
+            freed = columns[taker]
+            owner[nearest], columns[taker] = taker, nearest
+            nearest = freed
     return columns
 
 
 def with_clear_lead(weights: list[list[int]], best: list[int] | None = None) -> list[list[int]]:
-    """Add 1 to each cell of an optimum. Any other assignment misses two of them, so it trails by 1.00002."""
+    """Add 1 to each cell of an optimum. Any other assignment misses two of them, and loses a factor of 1.00002."""
     for row, column in zip(weights, best or best_assignment(weights)):
         row[column] += 1
     return weights

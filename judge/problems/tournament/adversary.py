@@ -1,4 +1,4 @@
-"""An adversary that keeps its replies consistent with a total order, and each of them uninformative."""
+"""An adversary whose replies fit a total order, and tell the contestant as little as possible."""
 
 from __future__ import annotations
 
@@ -17,13 +17,14 @@ _DIGIT_VALUES = bytes.maketrans(b"01", b"\0\1")
 class TournamentAdversary(Adversary[Relation]):
     def __init__(self, n: int) -> None:
         self.n = n
-        self._elements = list(range(n))  # A range would make each number anew, on every pass.
-        # The transitive closure of the replies, as bit sets. Each element is in both of its own.
+        self._elements = list(range(n))  # A range would create each number again on every pass.
+        # The transitive closure of the replies, as bit sets. Each element is in both of its own sets.
         self._below = [1 << a for a in range(n)]
         self._above = self._below.copy()
-        # Programs ask about one element many times in a row, so only that pivot's sets are kept up to date at once.
-        # The sets that are owed an update belong to elements related to it, and no query about it reads those.
-        self._pivot = self._owed_above = self._owed_below = 0
+        # Programs ask about one element, the pivot, many times in a row. Only its sets are updated at once.
+        # The other sets that change are marked as stale. They belong to elements whose order with the pivot is known,
+        # so no query about the pivot reads them.
+        self._pivot = self._stale_above = self._stale_below = 0
         self._told: set[int] = set()  # a * n + b for each reply "a < b"
 
     def reply(self, query: list[str]) -> str:
@@ -32,7 +33,7 @@ class TournamentAdversary(Adversary[Relation]):
             return EQUAL
         below, above = self._below, self._above
         if self._pivot != a and self._pivot != b:
-            self._settle()
+            self._update_stale_sets()
             self._pivot = a if _count_bits(below[a] | above[a]) < _count_bits(below[b] | above[b]) else b
         pivot, other = (a, b) if self._pivot == a else (b, a)
         if above[pivot] >> other & 1:
@@ -44,8 +45,8 @@ class TournamentAdversary(Adversary[Relation]):
             less = _count_bits(below[a]) - _count_bits(above[a]) <= _count_bits(below[b]) - _count_bits(above[b])
             low, high = (a, b) if less else (b, a)
             lower, upper = below[low], above[high]
-            self._owed_above |= lower ^ lower & below[high]
-            self._owed_below |= upper ^ upper & above[low]
+            self._stale_above |= lower ^ (lower & below[high])  # like `& ~`, but faster
+            self._stale_below |= upper ^ (upper & above[low])
             if pivot == high:
                 below[pivot] |= lower
             else:
@@ -54,7 +55,7 @@ class TournamentAdversary(Adversary[Relation]):
         return LESS if less else GREATER
 
     def witness(self, answer: list[str] | None) -> Relation:
-        self._settle()
+        self._update_stale_sets()
         relation = Relation.ordered(sorted(range(self.n), key=lambda a: _count_bits(self._below[a])))
         try:
             path = parse_permutation(answer or [], self.n)
@@ -62,19 +63,20 @@ class TournamentAdversary(Adversary[Relation]):
             return relation
         for a, b in zip(path, path[1:]):
             if a * self.n + b not in self._told:
-                relation.set_less(b, a)  # legal even against the closure: a tournament may have cycles
+                relation.set_less(b, a)  # Even if the replies imply a < b, because a tournament may have cycles.
                 break
         return relation
 
-    def _settle(self) -> None:
+    def _update_stale_sets(self) -> None:
         """Pass on what the replies about the pivot imply, touching only the sets that change."""
-        for sets, owed in ((self._above, self._owed_above), (self._below, self._owed_below)):
+        for sets, stale in ((self._above, self._stale_above), (self._below, self._stale_below)):
             gain = sets[self._pivot]
-            for x in self._members(owed):
+            for x in self._members(stale):
                 sets[x] |= gain
-        self._owed_above = self._owed_below = 0
+        self._stale_above = self._stale_below = 0
 
     def _members(self, bits: int) -> Iterable[int]:
+        """The elements in a bit set. A dense set is quicker to scan as text than bit by bit."""
         if _count_bits(bits) * 24 > bits.bit_length():
             return compress(self._elements, bin(bits).encode().translate(_DIGIT_VALUES)[:1:-1])
         members = []

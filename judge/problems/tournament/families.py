@@ -1,4 +1,4 @@
-"""Seeded tournaments. Each family breaks another wrong idea."""
+"""Seeded tournaments. Each family exposes a different mistake."""
 
 from __future__ import annotations
 
@@ -9,12 +9,12 @@ from judge.problems.tournament.relation import Relation
 
 
 def uniform(n: int, random: Random) -> Relation:
-    """Every edge is a coin toss: breaks whatever relies on transitivity."""
+    """Every edge is a coin toss: breaks code that relies on transitivity."""
     return Relation(random.getrandbits(a) for a in range(n))
 
 
 def transitive(n: int, random: Random) -> Relation:
-    """A shuffled total order: one right answer, and no luck for a linear scan."""
+    """A shuffled total order: one right answer, and a linear scan is slow."""
     return Relation.ordered(shuffled(n, random))
 
 
@@ -29,7 +29,7 @@ def descending(n: int, random: Random) -> Relation:
 
 
 def nearly_transitive(n: int, random: Random) -> Relation:
-    """A total order with a few near edges turned: breaks ranking by wins."""
+    """A total order with a few short edges reversed: breaks ranking by wins."""
     order = shuffled(n, random)
     relation = Relation.ordered(order)
     for _ in range(1 + n // 10 if n > 2 else 0):
@@ -39,17 +39,18 @@ def nearly_transitive(n: int, random: Random) -> Relation:
 
 
 def regular(n: int, random: Random) -> Relation:
-    """Each element precedes the next half of a circle: all have as many wins as N allows, so none is least."""
+    """Each element precedes the next half of a circle: the wins are as equal as N allows, so none is least."""
     order, half = shuffled(n, random), n // 2
     rows, window = [0] * n, sum(1 << a for a in order[1 : half + 1])
     for place, a in enumerate(order):
         rows[a] = window
-        window ^= 1 << order[(place + 1) % n] ^ 1 << order[(place + half + 1) % n]
+        leaving, entering = order[(place + 1) % n], order[(place + half + 1) % n]
+        window ^= (1 << leaving) ^ (1 << entering)
     return Relation(rows)
 
 
 def components(n: int, random: Random) -> Relation:
-    """A chain of strong components: cycles within each, and only one order between them."""
+    """A chain of strongly connected components: cycles within each, and only one order between them."""
     order = shuffled(n, random)
     relation, start = Relation.ordered(order), 0
     while start < n:

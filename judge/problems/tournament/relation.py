@@ -1,4 +1,4 @@
-"""A tournament as bits, and the reading of a query about one."""
+"""Stores a tournament as bits, and parses a query about one."""
 
 from __future__ import annotations
 
@@ -37,14 +37,20 @@ class Relation:
     def without(self, start: int, end: int) -> Relation:
         """What is left when the elements start..end-1 are removed."""
         kept = self.rows[:start] + self.rows[end:]
-        return Relation(row & ((1 << start) - 1) | row >> end << start for row in kept)
+        before = (1 << start) - 1
+        return Relation((row & before) | (row >> end << start) for row in kept)
 
     def matrix(self) -> list[str]:
         """A string of 0s and 1s for each element."""
         n = self.n
         lower = "".join(f"{row:0{n}b}"[::-1] for row in self.rows)
         flip = str.maketrans("01", "10")
-        return [lower[a * n : a * n + a + 1] + lower[(a + 1) * n + a :: n].translate(flip) for a in range(n)]
+        rows = []
+        for a in range(n):
+            up_to_diagonal = lower[a * n : a * n + a + 1]
+            column_below = lower[(a + 1) * n + a :: n]  # Cell (a, b) is the opposite of cell (b, a).
+            rows.append(up_to_diagonal + column_below.translate(flip))
+        return rows
 
 
 def parse_pair(query: list[str], n: int) -> tuple[int, int]:

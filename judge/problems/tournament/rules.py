@@ -32,7 +32,7 @@ The input is N and then N rows of N numbers; row a has 1 in column b if a < b, a
 otherwise 0. Print the path on one line."""
 
 _PACKED = "bits"
-_MAX_N_TO_TURN_EDGES = 30
+_MAX_N_TO_REVERSE_EDGES = 30
 
 
 class Tournament(Problem[Relation]):
@@ -114,20 +114,20 @@ class Tournament(Problem[Relation]):
     def strategy(self) -> Any:
         from judge.problems.strategies import relations
 
-        return relations(5, 12)  # `smallest` has all below that
+        return relations(5, 12)  # `smallest` lists every smaller tournament.
 
     def simpler(self, hidden: Relation) -> Iterator[Relation]:
-        """Fewer elements, or fewer edges against 1 < 2 < ... < N."""
+        """Fewer elements, or fewer edges that contradict 1 < 2 < ... < N."""
         if any(hidden.rows):
             yield Relation([0] * hidden.n)
         for start, end in cuts(hidden.n):
             yield hidden.without(start, end)
-        if hidden.n <= _MAX_N_TO_TURN_EDGES:
+        if hidden.n <= _MAX_N_TO_REVERSE_EDGES:
             for a, b in permutations(range(hidden.n), 2):
                 if a < b and hidden.less(b, a):
-                    turned = Relation(hidden.rows)
-                    turned.set_less(a, b)
-                    yield turned
+                    changed = Relation(hidden.rows)
+                    changed.set_less(a, b)
+                    yield changed
 
     def picture(self, hidden: Relation, answer: list[str] | None) -> Picture:
         try:
@@ -145,15 +145,19 @@ class Tournament(Problem[Relation]):
         return Picture("\n".join(lines), arrows=[(a + 1, b + 1, marks.get((a, b), "")) for a, b in pairs])
 
     def recap(self, n: int, exchanges: list[Exchange]) -> str:
-        pairs = {parse_pair(query, n)[:: 1 if reply == LESS else -1] for query, reply in exchanges}
-        return "\n".join(_greater_elements([(a, b) for a, b in sorted(pairs) if a != b]))
+        pairs = set()
+        for query, reply in exchanges:
+            a, b = parse_pair(query, n)
+            if a != b:
+                pairs.add((a, b) if reply == LESS else (b, a))
+        return "\n".join(_greater_elements(sorted(pairs)))
 
 
 @lru_cache(maxsize=4)
 def _halves_of_queries(n: int) -> tuple[dict[bytes, int], dict[bytes, int]]:
-    """The usual spellings of what stands before a query's last space, and after it."""
+    """The usual spellings of the text before a query's last space, and after it."""
     starts = {b"%s %d" % (word, a + 1): a for word in (b"compare", b"?") for a in range(n)}
-    return starts, {b"%d%s" % (b + 1, ending): b for ending in (b"\n", b"\r\n") for b in range(n)}
+    return starts, {b"%d%s" % (b + 1, newline): b for newline in (b"\n", b"\r\n") for b in range(n)}
 
 
 @cache
@@ -164,11 +168,14 @@ def _bits_to_tell_orders_apart(n: int) -> int:
 def _hint(hidden: Relation, a: int, b: int, all_backwards: bool) -> str | None:
     """Why an answer may have put a just before b, although b < a."""
     between = next((c for c in range(hidden.n) if hidden.less(a, c) and hidden.less(c, b)), None)
-    if between is None or (all_backwards and hidden.n > 3):
-        certain = "is" if hidden.n > 2 else "may be"  # With two elements, every mistake looks so.
-        return f"The path {certain} reversed: list the least element first." if all_backwards else None
+    if all_backwards and (between is None or hidden.n > 3):
+        verb = "is" if hidden.n > 2 else "may be"  # With two elements, every wrong path is a reversed one.
+        return f"The path {verb} reversed: list the least element first."
+    if between is None:
+        return None
     cycle = f"{a + 1} < {between + 1} < {b + 1} < {a + 1}"
-    other_cause = " Or else the path is reversed." if all_backwards else ""  # alike in a cycle of three
+    # In a cycle of three elements, the two mistakes give the same answer.
+    other_cause = " Or else the path is reversed." if all_backwards else ""
     return f"The relation is not transitive ({cycle}), so only a reply proves the order of neighbours.{other_cause}"
 
 
