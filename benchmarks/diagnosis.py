@@ -32,8 +32,8 @@ def deadlocks() -> Iterator[Row]:
 
 
 def _stress(problem: str, bug: str, *options: str) -> Row:
-    source = f"tests/programs/planted/{'tournament' if problem == 'tournament' else 'matrix'}.hpp"
-    words = [JUDGE, "stress", problem, "--json", *options, compiled(source, bug, problem.upper(), "BATCH=0")]
+    source = f"tests/programs/planted/{'tournament' if problem == 'tournament' else 'matrix'}.cpp"
+    words = [JUDGE, "stress", problem, "--json", *options, "--", compiled(source), bug, problem]
     report = {}
     time = seconds(lambda: report.update(json.loads(subprocess.run(words, capture_output=True).stdout)))
     size = report["counterexample"]["n"] if report["counterexample"] else ""

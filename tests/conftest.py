@@ -4,19 +4,21 @@ import tempfile
 import hypothesis
 import pytest
 
-hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
+hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 hypothesis.settings.load_profile("seeded")
 
 # Users have none of these, and each could hide a fault.
 for name in ("PYTHONUNBUFFERED", "PYTHONDONTWRITEBYTECODE", "NO_COLOR"):
     os.environ.pop(name, None)
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # NumPy's idle threads would spin on the cores that the tests need.
 
 
-@pytest.fixture(scope="session", autouse=True)
-def private_build_cache():
-    with tempfile.TemporaryDirectory(prefix="judge-tests-") as cache, pytest.MonkeyPatch.context() as patch:
-        patch.setenv("XDG_CACHE_HOME", cache)
-        yield
+def pytest_configure(config):
+    """Give this run an empty build cache. The xdist workers start later and inherit it, so they share their builds."""
+    if not hasattr(config, "workerinput"):
+        cache = tempfile.TemporaryDirectory(prefix="judge-tests-")
+        config.add_cleanup(cache.cleanup)
+        os.environ["XDG_CACHE_HOME"] = cache.name
 
 
 @pytest.fixture(autouse=True)

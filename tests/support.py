@@ -1,13 +1,19 @@
 """What the tests share."""
 
+import atexit
 import json
 import os
+import select
 import shutil
+import signal
 import subprocess
 import sys
 import time
+from functools import cache
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 from textwrap import dedent
+from threading import current_thread, main_thread
 
 import pexpect
 import pytest
@@ -44,6 +50,16 @@ def runnable(path):
     return path
 
 
+def compiled(source):
+    """The executable for a C++ file, built once for the whole test run."""
+    target = Path(os.environ["XDG_CACHE_HOME"], f"compiled-{source.stem}")
+    if not target.exists():
+        scratch = f"{target}.{os.getpid()}"  # Another xdist worker may be building it too.
+        subprocess.run([need("g++"), "-O1", source, "-o", scratch], check=True)
+        os.replace(scratch, target)
+    return str(target)
+
+
 def write(name, text):
     path = Path(name).absolute()
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -57,15 +73,49 @@ def on_sorted_pair(program, **options):
     return case
 
 
+def _start_up_settings(environment):
+    """The variables that Python or the judge may read as they start, which is too early for a forked run."""
+    prefixes = ("JUDGE_", "PYTHON", "LANG", "LC_", "COVERAGE_")
+    return {name: value for name, value in environment.items() if name.startswith(prefixes)}
+
+
+_FIRST_SETTINGS = _start_up_settings(os.environ)
+_CLI_SECONDS = 240
+
+
+@cache
+def _forking_judge():
+    words = [sys.executable, "-P", ROOT / "tests/forking_judge.py"]
+    server = subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0, cwd="/")
+    atexit.register(server.communicate)
+    return server
+
+
+def _run_forked(argv, environment):
+    server = _forking_judge()
+    with NamedTemporaryFile("r") as stdout, NamedTemporaryFile("r") as stderr:
+        streams = [os.devnull, stdout.name, stderr.name]
+        request = {"argv": argv, "environment": environment, "folder": os.getcwd(), "streams": streams}
+        server.stdin.write(json.dumps(request).encode() + b"\n")
+        child = int(server.stdout.readline())
+        in_time = select.select([server.stdout], [], [], _CLI_SECONDS)[0]
+        if not in_time:
+            os.kill(child, signal.SIGKILL)
+        status = int(server.stdout.readline())
+        assert in_time, f"{argv} did not end"
+        return subprocess.CompletedProcess(argv, status, stdout.read(), stderr.read())
+
+
 def cli(*arguments, status=None, env=None, **options):
-    done = subprocess.run(
-        [JUDGE, *map(str, arguments)],
-        capture_output=True,
-        text=True,
-        timeout=240,
-        env=os.environ | (env or {}),
-        **({"stdin": subprocess.DEVNULL} if "input" not in options else {}) | options,
-    )
+    """Run `judge` in a process of its own. With `env` or options for `subprocess.run`, that is a new Python too."""
+    argv, environment = [JUDGE, *map(str, arguments)], os.environ | (env or {})
+    can_fork = _start_up_settings(environment) == _FIRST_SETTINGS and current_thread() is main_thread()
+    if can_fork and not env and not options:
+        done = _run_forked(argv, environment)
+    else:
+        if "input" not in options:
+            options.setdefault("stdin", subprocess.DEVNULL)
+        done = subprocess.run(argv, capture_output=True, text=True, timeout=_CLI_SECONDS, env=environment, **options)
     assert status in (None, done.returncode), done.stdout + done.stderr
     assert done.returncode != 2 or "Traceback" not in done.stderr
     return done
@@ -79,9 +129,17 @@ def refusal(*arguments):
     return cli(*arguments, status=2).stderr
 
 
+def heed_interrupts():
+    """A shell's background job ignores SIGINT, and so would every judge that the tests start."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 def on_terminal(*arguments, env=None):
     environment = os.environ | {"TERM": "xterm"} | (env or {})
-    return pexpect.spawn(JUDGE, list(map(str, arguments)), env=environment, encoding="utf-8", timeout=60)
+    words = list(map(str, arguments))
+    terminal = pexpect.spawn(JUDGE, words, env=environment, encoding="utf-8", timeout=60, preexec_fn=heed_interrupts)
+    terminal.delaybeforesend = None
+    return terminal
 
 
 def processes_naming(text):

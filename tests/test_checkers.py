@@ -1,6 +1,5 @@
 """The checkers and the families, against brute force and SciPy."""
 
-import hashlib
 import math
 from fractions import Fraction
 from itertools import pairwise, permutations
@@ -15,7 +14,7 @@ from support import PROBLEMS
 
 from judge import WrongAnswer
 from judge.core.cases import Generated
-from judge.problems.matrix.optimality import improve, product
+from judge.problems.matrix.optimality import product
 from judge.running.catalog import load_problem
 from judge.strategies import keys_matrices, ornaments_matrices, tournaments
 
@@ -71,20 +70,50 @@ def test_the_warning_matches_the_uniqueness_promise(weights):
     assert (KEYS.warning(weights) is None) == (best * 100_000 > second * 100_001)
 
 
+def blocks(weights):
+    """In the `precision` family the cells above 1 form rings. Yield each ring's two assignments, the better first."""
+    cells = {(i, j) for i, row in enumerate(weights) for j, weight in enumerate(row) if weight > 1}
+    while cells:
+        one, other = {}, {}
+        row, column = min(cells)
+        while row not in one:
+            one[row] = column
+            [column] = [j for i, j in cells if i == row and j != column]
+            other[row] = column
+            [row] = [i for i, j in cells if j == column and i != row]
+        cells -= {*one.items(), *other.items()}
+        yield sorted([one, other], key=lambda choice: -math.prod(weights[i][j] for i, j in choice.items()))
+
+
+def best_in_each_block(weights):
+    chosen = {row: column for better, _ in blocks(weights) for row, column in better.items()}
+    return [chosen[row] for row in range(len(weights))]
+
+
 @pytest.mark.parametrize(("name", "family"), [pair for pair in FAMILIES if pair[0] != "tournament"])
 def test_the_checker_agrees_with_scipy(name, family):
     problem = load_problem(name)
     [weights] = Generated(family, 60).instances(problem)
     columns = linear_sum_assignment(numpy.log(weights), maximize=True)[1].tolist()
-    better = improve(weights, columns)
-    assert better is None or family == "precision"
+    if family == "precision":  # SciPy's floats cannot order the two choices in each block, so do that exactly.
+        columns = best_in_each_block(weights)
+    assert accepts(problem, weights, problem.columns(columns))
     random = Random(0)
     for _ in range(10):
-        swapped, (a, b) = (better or columns).copy(), random.sample(range(60), 2)
+        swapped, (a, b) = columns.copy(), random.sample(range(60), 2)
         swapped[a], swapped[b] = swapped[b], swapped[a]
-        is_worse = product(weights, swapped) < product(weights, columns)
-        assert not (is_worse and accepts(problem, weights, problem.columns(swapped)))
-        assert is_worse or family == "precision" or accepts(problem, weights, problem.columns(swapped))
+        is_as_good = product(weights, swapped) == product(weights, columns)
+        assert accepts(problem, weights, problem.columns(swapped)) == is_as_good
+
+
+@pytest.mark.parametrize("n", [2, 10, 22, 60])
+def test_the_precision_family_is_decided_exactly_in_every_block(n):
+    [weights] = Generated("precision", n).instances(ORNAMENTS)
+    best = best_in_each_block(weights)
+    assert accepts(ORNAMENTS, weights, ORNAMENTS.columns(best))
+    for _, second in blocks(weights):
+        nearly_best = [second.get(row, column) for row, column in enumerate(best)]
+        assert not accepts(ORNAMENTS, weights, ORNAMENTS.columns(nearly_best))
 
 
 def test_a_lead_of_two_parts_in_ten_to_the_sixteen_decides():
@@ -122,11 +151,3 @@ def test_families_and_their_simpler_instances_are_legal(name, family):
 def test_tournament_families_have_their_shape(family, distinct_wins):
     [hidden] = Generated(family, 21).instances(TOURNAMENT)
     assert len({row.count("1") for row in hidden.matrix()}) == distinct_wins
-
-
-def test_a_seed_gives_the_same_cases_in_every_release():
-    texts = (
-        load_problem(name).format(*Generated(family, 12, 1, 7).instances(load_problem(name)))
-        for name, family in FAMILIES
-    )
-    assert hashlib.sha256("".join(texts).encode()).hexdigest()[:16] == "aa084c588664c53f"

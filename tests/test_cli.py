@@ -61,9 +61,9 @@ def test_a_programs_bytes_stay_text_everywhere():
 @pytest.mark.parametrize(("env", "has_colour"), [({}, True), ({"NO_COLOR": "1"}, False)])
 def test_a_terminal_gets_progress_and_colour(env, has_colour):
     shown = on_terminal(
-        "run", "tournament", "--n=2", "--cases=3", PROGRAMS / "AC/sleeps_between_queries.py", env=env
+        "run", "tournament", "--n=2", "--cases=2", PROGRAMS / "AC/sleeps_between_queries.py", env=env
     ).read()
-    assert " of 3 cases, " in shown
+    assert " of 2 cases, " in shown
     assert ("\x1b" in shown) == has_colour
 
 
@@ -113,7 +113,7 @@ def test_a_full_disk_is_named():
 def test_a_students_own_modules_do_not_shadow_ours():
     for name in ("judge.py", "contestant.py", "protocols.py", "random.py"):
         write(name, "raise SystemExit(9)")
-    assert "AC" in cli("run", "tournament", "--n=5", "--reference", status=0).stdout
+    assert "AC" in cli("run", "tournament", "--n=5", "--reference", status=0, cwd=".").stdout  # in a new Python
 
 
 def test_a_command_runs_in_the_users_folder():

@@ -38,19 +38,24 @@ def connect(style, program, *options, think="pass", old="THINK", new="THINK", en
     return case
 
 
-@pytest.mark.parametrize("style", STYLES)
+# Each style has its own way to accept, to reject and to report a missing answer, so these run in all of them.
+JUDGED_BY_THE_INTERACTOR = [
+    ("AC/reads_to_the_end.py", "AC"),
+    ("WA/wrong_answer_then_exit_1.c", "WA"),
+    ("PE/illegal_query_then_spin.py", "WA"),
+    ("RE/query_then_abort.c", "RE"),
+]
+
+
 @pytest.mark.parametrize(
-    ("name", "verdict"),
+    ("style", "name", "verdict"),
     [
-        ("AC/reads_to_the_end.py", "AC"),
-        ("WA/wrong_answer_then_exit_1.c", "WA"),
-        ("WA/reads_nothing.c", "WA"),
-        ("PE/illegal_query_then_spin.py", "WA"),
-        ("PE/illegal_query_then_crash.py", "WA"),
-        ("RE/query_then_abort.c", "RE"),
-        ("RE/answer_then_exit_3.py", "RE"),
-        ("IDLE/no_flush.py", "IDLE"),
-        ("TLE/spins.c", "TLE"),
+        *((style, name, verdict) for style in STYLES for name, verdict in JUDGED_BY_THE_INTERACTOR),
+        ("codejam", "WA/reads_nothing.c", "WA"),
+        ("testlib", "PE/illegal_query_then_crash.py", "WA"),
+        ("icpc", "RE/answer_then_exit_3.py", "RE"),
+        ("codejam", "IDLE/no_flush.py", "IDLE"),
+        ("icpc", "TLE/spins.c", "TLE"),
     ],
 )
 def test_each_convention_blames_the_right_side(style, name, verdict):
@@ -71,7 +76,7 @@ def test_each_convention_blames_the_right_side(style, name, verdict):
     ],
 )
 def test_the_same_limits_apply(name, verdict):
-    assert connect("testlib", PROGRAMS / name, "--time-limit=10")["verdict"] == verdict
+    assert connect("testlib", PROGRAMS / name, "--time-limit=10", "--memory-limit=64")["verdict"] == verdict
 
 
 @pytest.mark.parametrize(("code", "verdict"), [(POLITE, "AC"), ("exit(1)", "RE"), ("print('x'); exit(1)", "WA")])
@@ -81,7 +86,7 @@ def test_it_works_without_linux_features(code, verdict):
 
 def test_a_flood_of_queries_is_not_blamed_on_a_slow_interactor():
     flood = "for _ in range(10**8): print('compare 1 2', flush=True)"
-    assert connect("icpc", flood, "--time-limit=0.3", think="time.sleep(0.01)")["verdict"] == "TLE"
+    assert connect("icpc", flood, "--time-limit=0.2", think="time.sleep(0.01)")["verdict"] == "TLE"
 
 
 def test_a_slow_rejection_still_beats_an_early_crash():

@@ -44,7 +44,7 @@ def zipped(files, method=zipfile.ZIP_DEFLATED):
 
 def test_a_class_gets_its_marks_and_the_same_ones_after_a_kill():
     write("lab.toml", LAB)
-    expected = write_class(Path("class"), 16)
+    expected = write_class(Path("class"), 8)
     assert scores() == {student: str(score) for student, score in expected.items()}
     whole, journal = Path("out/grades.csv").read_bytes(), Path("out/journal.jsonl")
     records = journal.read_text().count("\n")

@@ -30,7 +30,7 @@ NEW = "problem_format_version: 2025-09\ntype: [pass-fail, interactive]\nlimits: 
 LEGACY = "validation: custom interactive\nvalidator_flags: flag\nlimits: {memory: 100}"
 
 
-def package(settings=NEW):
+def package(settings=NEW, submissions=("accepted/echo.py", "wrong_answer/second.py")):
     write("echo/problem.yaml", settings)
     write(f"echo/{'output_validators/echo' if settings == LEGACY else 'output_validator'}/check.py", VALIDATOR)
     if settings != LEGACY:
@@ -38,14 +38,14 @@ def package(settings=NEW):
     for name in ("secret/1", "secret/more/2"):
         write(f"echo/data/{name}.in", name[-1])
         write(f"echo/data/{name}.ans", "")
-    for name, code in SUBMISSIONS.items():
-        write(f"echo/submissions/{name}", code)
+    for name in submissions:
+        write(f"echo/submissions/{name}", SUBMISSIONS[name])
     return "./echo"
 
 
 @pytest.mark.parametrize("settings", [NEW, LEGACY], ids=["2025-09", "legacy"])
 def test_verify_maps_our_verdicts_onto_the_packages(settings):
-    report = cli_json("verify", package(settings), status=0)
+    report = cli_json("verify", package(settings, SUBMISSIONS), status=0)
     found = {item["name"].split("/")[1]: (item["actual"], item["verdict"]) for item in report["submissions"]}
     expected = {"echo.py": ("AC", "AC"), "folder": ("AC", "AC"), "second.py": ("WA", "WA")}
     assert found == expected | {"memory.py": ("RTE", "MLE"), "deadlock.py": ("TLE", "IDLE")}
@@ -113,7 +113,8 @@ def test_what_is_not_supported_is_refused_by_name(settings, cause):
 
 @pytest.mark.parametrize("kind", ["icpc-legacy", "icpc-2025-09"])
 def test_an_export_verifies_and_stands_alone(kind):
-    problem = EXAMPLES / "peak.py"
+    peak = (EXAMPLES / "peak.py").read_text()
+    problem = write("peak.py", peak.replace("sizes = (1, 2, 3, 10, 1000)", "sizes = (1, 10)"))  # fewer tests to run
     cli("export", problem, "--format", kind, "made", status=0)
     assert "not empty" in refusal("export", problem, "--format", kind, "made")
     bare = write("bin/python3", f'#!/bin/sh\nexec {sys.executable} -I -S "$@"')  # cannot import this distribution

@@ -4,7 +4,7 @@ from fractions import Fraction
 from random import Random
 
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from judge.core.cases import Generated, start_dialogue
@@ -115,8 +115,14 @@ def test_batch_output_is_read_as_tokens(output, verdict):
     assert judge_output(game.finish(clean_exit=True)).verdict == verdict
 
 
-@given(st.from_regex(r"[+-]?([0-9]{1,20}\.?[0-9]{0,20}|\.[0-9]{1,20})([eE][+-]?[0-9]{1,2})?", fullmatch=True))
-def test_decimals_are_read_exactly(word):
+digits = st.text("0123456789", max_size=20)
+exponents = st.sampled_from(["", "e0", "E+7", "e-3", "e-05", "e99", "E-99"])
+
+
+@given(st.sampled_from(["", "+", "-"]), digits, st.sampled_from(["", "."]), digits, exponents)
+def test_decimals_are_read_exactly(sign, whole, point, fraction, exponent):
+    assume(whole or fraction)
+    word = sign + whole + point + fraction + exponent
     scaled = Fraction(word) * 10**5
     assert parse_decimal(word, 5) == (scaled // 1, scaled.denominator == 1)
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -32,7 +33,6 @@ ATTEMPTS = {
     "change a file": "open(f'{HERE}/secret', 'a')",
     "change itself": "open(__file__, 'a')",
     "truncate a file": "os.truncate(f'{HERE}/secret', 0)",
-    "remove a file": "os.remove(f'{HERE}/secret')",
     "change a mode": "os.chmod(f'{HERE}/secret', 0o707); assert os.stat(f'{HERE}/secret').st_mode & 7 == 7",
     "change a time": "os.utime(f'{HERE}/secret', (1, 1)); assert os.stat(f'{HERE}/secret').st_mtime == 1",
     "link a file": "os.link(f'{HERE}/secret', 'copy'); open('copy').read()",
@@ -40,12 +40,26 @@ ATTEMPTS = {
     "send by UDP": "socket.socket(type=socket.SOCK_DGRAM).sendto(b'x', ('127.0.0.1', UDP_PORT))",
     "connect to a Unix socket": "socket.socket(socket.AF_UNIX).connect(f'{HERE}/listener')",
     "signal the judge": "os.kill(os.getppid(), signal.SIGWINCH)",
-    "store a large file": "open('large', 'wb').write(bytes(70 << 20))",
-    "store many files": "[open(f'part{k}', 'wb').write(bytes(8 << 20)) for k in range(10)]; time.sleep(1)",
-    "store removed files": "fs = [tempfile.TemporaryFile() for _ in range(10)]; [f.write(bytes(8 << 20)) for f in fs]; "
-    "time.sleep(1)",
-    "start many threads": "[threading.Thread(target=time.sleep, args=[1]).start() for _ in range(300)]",
+    "remove a file": "os.remove(f'{HERE}/secret')",
 }
+# The judge may end a program for these, so in the sandbox each needs a run of its own.
+EXCESSES = {
+    "store a large file": "open('large', 'wb').write(bytes(70 << 20))",
+    "store many files": "[open(f'part{k}', 'wb').write(bytes(8 << 20)) for k in range(10)]",
+    "store removed files": "fs = [tempfile.TemporaryFile() for _ in range(10)]; [f.write(bytes(8 << 20)) for f in fs]",
+    "start many threads": "[threading.Thread(target=time.sleep, args=[9], daemon=True).start() for _ in range(300)]",
+}
+IMPORTS = "import os, signal, socket, tempfile, threading, time"
+# Its one line of output is no legal message, so the judge quotes it: a digit for each attempt, 1 if that worked.
+TRY_EACH = """
+def works(attempt):
+    try:
+        exec(attempt, globals())
+    except (OSError, KeyError, AssertionError):
+        return "0"
+    return "1"
+print("worked:" + "".join(map(works, ATTEMPTS)))
+"""
 
 
 class Home:
@@ -75,8 +89,12 @@ def home(request):
         yield Home(Path(folder), request.param)
 
 
-@pytest.mark.parametrize("attempt", ATTEMPTS)
-def test_the_sandbox_stops_a_program(home, attempt):
+def attempts_that_worked(case):
+    digits = re.search("worked:([01]+)", case["message"])[1]
+    return [name for name, digit in zip(ATTEMPTS, digits, strict=True) if digit == "1"]
+
+
+def test_the_sandbox_stops_each_attempt(home):
     secret = write(home.folder / "secret", "the seed")
     write(home.folder / "other.py", "print('answer 1')")
     with (
@@ -86,11 +104,19 @@ def test_the_sandbox_stops_a_program(home, attempt):
     ):
         udp.bind(("127.0.0.1", 0))
         names = f"HERE, PORT, UDP_PORT = {str(home.folder)!r}, {tcp.getsockname()[1]}, {udp.getsockname()[1]}"
-        code = f"import os, signal, socket, tempfile, threading, time\n{names}\n{ATTEMPTS[attempt]}\nprint('answer 1')"
-        program = write(home.folder / "tries.py", code)
-        assert home.judge(program, sandbox=True)["verdict"] == "RE"
+        program = write(home.folder / "tries.py", f"{IMPORTS}\n{names}\nATTEMPTS = {[*ATTEMPTS.values()]}{TRY_EACH}")
+        assert attempts_that_worked(home.judge(program, sandbox=True)) == []
         assert secret.read_text() == "the seed"
-        assert home.judge(program, sandbox=False)["verdict"] == "AC"
+        assert attempts_that_worked(home.judge(program, sandbox=False)) == list(ATTEMPTS)
+
+
+def test_the_sandbox_limits_files_and_threads(home):
+    def verdict(lines, seconds, sandbox):
+        code = "\n".join([IMPORTS, *lines, f"time.sleep({seconds})", "print('answer 1')"])
+        return home.judge(write(home.folder / "takes.py", code), sandbox)["verdict"]
+
+    assert {name: verdict([code], 1, sandbox=True) for name, code in EXCESSES.items()} == dict.fromkeys(EXCESSES, "RE")
+    assert verdict(EXCESSES.values(), 0.3, sandbox=False) == "AC"
 
 
 def test_a_program_may_use_its_scratch_folder_and_start_others(home):

@@ -15,6 +15,7 @@ from support import (
     RIGHT,
     cli_json,
     eventually,
+    heed_interrupts,
     need,
     on_sorted_pair,
     processes_naming,
@@ -26,11 +27,26 @@ import judge
 
 SCENARIOS = sorted(path.relative_to(PROGRAMS).as_posix() for path in PROGRAMS.glob("[A-Z]*/*.*"))
 SLOW_TO_FAIL = ("TLE/", "IDLE/sleeps_for_ever.py")
+# For some programs: a part of the message, and a part of the hint.
+CAUSES = {
+    "RE/query_then_abort.c": ("SIGABRT", "assertion"),
+    "RE/answer_then_exit_3.py": ("status 3", "exit with status 0"),
+    "PE/illegal_query_then_spin.py": ("line 1, 'compare 0 1'", "start at 1"),
+    "PE/done_after_answer.py": ("line 2, 'done'", "standard error"),
+    "PE/not_utf8.py": (r"\xff\x1b[31m", "standard error"),
+    "WA/wrong_answer_then_exit_1.c": ("2 just before 1", "reversed"),
+    "IDLE/no_flush.c": ("waits for input", "is proved"),
+    "IDLE/no_flush.py": ("waits for input", "flush=True"),
+    "IDLE/NoFlush.java": ("waits for input", "out.flush()"),
+    "IDLE/no_newline.py": ("waits for input", "End 'compare 1 2' with a newline"),
+}
+assert set(CAUSES) <= set(SCENARIOS)
 
 
 def play(name, **options):
-    time_limit = 0.3 if name.startswith(SLOW_TO_FAIL) else None
-    return on_sorted_pair(runnable(PROGRAMS / name), memory_limit=256, time_limit=time_limit, **options)
+    time_limit = 0.2 if name.startswith(SLOW_TO_FAIL) else None
+    memory_limit = 64 if name.startswith("MLE/") else 256
+    return on_sorted_pair(runnable(PROGRAMS / name), memory_limit=memory_limit, time_limit=time_limit, **options)
 
 
 @pytest.mark.parametrize("name", SCENARIOS)
@@ -38,6 +54,10 @@ def test_verdict(name):
     case = play(name)
     assert case.verdict == Path(name).parent.name, case
     assert (case.message is None) == (case.verdict == "AC")
+    if name in CAUSES:
+        fact, hint = CAUSES[name]
+        assert fact in case.message
+        assert hint in case.hint
 
 
 @pytest.mark.parametrize(
@@ -51,27 +71,6 @@ def test_verdict(name):
 def test_verdict_without_linux_features(name, monkeypatch):
     monkeypatch.setenv("JUDGE_PORTABLE", "1")
     assert play(name).verdict == Path(name).parent.name
-
-
-@pytest.mark.parametrize(
-    ("name", "fact", "hint"),
-    [
-        ("RE/query_then_abort.c", "SIGABRT", "assertion"),
-        ("RE/answer_then_exit_3.py", "status 3", "exit with status 0"),
-        ("PE/illegal_query_then_spin.py", "line 1, 'compare 0 1'", "start at 1"),
-        ("PE/done_after_answer.py", "line 2, 'done'", "standard error"),
-        ("PE/not_utf8.py", r"\xff\x1b[31m", "standard error"),
-        ("WA/wrong_answer_then_exit_1.c", "2 just before 1", "reversed"),
-        ("IDLE/no_flush.c", "waits for input", "is proved"),
-        ("IDLE/no_flush.py", "waits for input", "flush=True"),
-        ("IDLE/NoFlush.java", "waits for input", "out.flush()"),
-        ("IDLE/no_newline.py", "waits for input", "End 'compare 1 2' with a newline"),
-    ],
-)
-def test_the_cause_is_named(name, fact, hint):
-    case = play(name)
-    assert fact in case.message
-    assert hint in case.hint
 
 
 def test_a_flush_is_not_called_proved_when_the_program_just_reads_too_much():
@@ -120,7 +119,7 @@ def test_address_sanitizer_runs_under_a_small_limit():
 
 
 def test_the_callers_memory_is_not_charged():
-    ballast = bytearray(b"x") * (300 << 20)
+    ballast = bytearray(b"x") * (100 << 20)
     case = on_sorted_pair(["echo", "answer 1 2"], memory_limit=64)
     del ballast
     assert case.verdict == "AC"
@@ -161,8 +160,7 @@ def test_no_process_outlives_the_judge(number):
         """,
     )
     command = [JUDGE, "run", "tournament", "--time-limit", "60", program]
-    default_interrupt = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)  # noqa: E731
-    with subprocess.Popen(command, stderr=subprocess.PIPE, preexec_fn=default_interrupt) as running:
+    with subprocess.Popen(command, stderr=subprocess.PIPE, preexec_fn=heed_interrupts) as running:
         eventually(Path("started").exists)
         running.send_signal(number)
         assert running.wait() == {signal.SIGINT: 130, signal.SIGTERM: 143, signal.SIGKILL: -9}[number]

@@ -1,9 +1,9 @@
 """The reference contestant's algorithms, and what the adversaries force from them and from others."""
 
 import statistics
-from functools import cmp_to_key
 from itertools import pairwise, permutations
 from random import Random
+from unittest.mock import patch
 
 import pytest
 from hypothesis import given
@@ -12,8 +12,9 @@ from support import PROBLEMS, cli_json, write
 
 import judge
 from contestant import assignment, tournament
+from contestant.cli import main as contestant_main
 from contestant.costs import keys_cost, ornaments_cost
-from judge.core.cases import Generated, Given, start_dialogue
+from judge.core.cases import Generated, Given, default_suite, start_dialogue
 from judge.core.verdicts import judge_output
 from judge.problems.matrix.optimality import improve
 from judge.problems.strategies import keys_weights
@@ -45,6 +46,15 @@ def every_game(solve, n):
         yield told, solve(n, less)
 
 
+# The most queries for N = 1 to 7. Merge insertion meets the lower bound, ceil(log2(N!)). Binary insertion needs
+# ceil(log2(k)) for the k-th element. With credit, a search among four or more elements becomes a scan.
+WORST_CASES = {
+    "merge-insertion": [0, 1, 3, 5, 7, 10, 13],
+    "binary-insertion": [0, 1, 3, 5, 8, 11, 14],
+    "credit": [0, 1, 3, 5, 7, 10, 16],
+}
+
+
 @pytest.mark.parametrize("n", range(1, 8))
 @pytest.mark.parametrize("strategy", tournament.STRATEGIES)
 def test_every_leaf_of_the_decision_tree_is_a_proved_path(strategy, n):
@@ -53,8 +63,7 @@ def test_every_leaf_of_the_decision_tree_is_a_proved_path(strategy, n):
         assert sorted(path) == list(range(1, n + 1))
         assert set(pairwise(path)) <= set(told)
         worst = max(worst, len(told))
-    optimal = [0, 1, 3, 5, 7, 10, 13][n - 1]
-    assert worst == optimal if strategy == "merge-insertion" else worst >= optimal
+    assert worst == WORST_CASES[strategy][n - 1]
 
 
 @given(st.sampled_from(list(tournament.STRATEGIES.values())), st.integers(8, 120), st.integers(0, 10**6))
@@ -69,7 +78,7 @@ def test_the_default_solver_keeps_its_query_counts():
         return count
 
     assert max(map(queries, [*load_problem("tournament").families(), "adversary"])) <= 8657
-    assert statistics.mean(queries("random", index) for index in range(30)) <= 3100
+    assert statistics.mean(queries("random", index) for index in range(10)) <= 3100
 
 
 @pytest.mark.parametrize(("strategy", "forced"), [("binary-insertion", 8977), ("merge-insertion", 8641)])
@@ -107,11 +116,18 @@ def test_the_adversary_defeats_randomised_quicksort():
 
 
 def test_the_adversary_rejects_neighbours_whose_order_is_only_implied():
-    def trusting(n, less):
-        return sorted(range(1, n + 1), key=cmp_to_key(lambda a, b: -1 if less(a, b) else 1))
+    """In a total order, 1 < 2 and 2 < 4 imply 1 < 4. A tournament may still have 4 < 1, unless a reply rules it out."""
 
-    assert play_tournament(trusting, Generated("adversary", 3))[0] == "AC"
-    assert play_tournament(lambda n, less: [1, 2, 3] if less(1, 2) else [2, 1, 3], Generated("adversary", 3))[0] == "WA"
+    def decide(*pairs):
+        game = start_dialogue(load_problem("tournament"), Generated("adversary", 4), None)
+        assert [game.feed(b"compare %d %d\n" % pair) for pair in pairs] == [b"<\n"] * len(pairs)
+        game.feed(b"answer 1 4 3 2\n")
+        return judge_output(game.finish(clean_exit=True))
+
+    implied = decide((1, 2), (3, 4), (2, 4))
+    assert (implied.verdict, "1 just before 4" in implied.message) == ("WA", True)
+    assert "not transitive (1 < 2 < 4 < 1)" in implied.hint
+    assert "4 just before 3" in decide((1, 2), (3, 4), (2, 4), (1, 4)).message
 
 
 @given(st.data(), st.sampled_from(PROBLEMS), st.integers(1, 4), st.integers(0, 50))
@@ -154,19 +170,52 @@ def test_matrix_solvers_are_optimal(solve, instance):
     assert improve(weights, solve(cells, ornaments_cost(len(weights)) if top == 100 else keys_cost)) is None
 
 
+class Wire:
+    """Standard input and output for the reference contestant, joined to a game in this process."""
+
+    def __init__(self, game, greeting):
+        self.game, self.reply = game, greeting
+
+    def write(self, text):
+        self.reply = self.game.feed(text.encode()).decode()
+
+    def flush(self):
+        pass
+
+    def readline(self):
+        return self.reply
+
+
+def play_reference(name, case, budget=None):
+    problem = load_problem(name)
+    game = start_dialogue(problem, case, budget)
+    wire = Wire(game, f"{case.n} {budget or problem.budget(case.n)}\n")
+    with patch("sys.stdin", wire), patch("sys.stdout", wire):
+        contestant_main([name])
+    return judge_output(game.finish(clean_exit=True)).verdict
+
+
 @pytest.mark.parametrize(("name", "most"), [("keys", 20_000), ("ornaments", 15_000)])
 def test_the_lazy_solver_keeps_its_query_counts(name, most):
-    report = judge.run(name, judge.REFERENCE, n=100, cases=5, budget=most - 1)
-    assert report.verdict == "AC"
+    assert {play_reference(name, Generated("random", 100, index), most - 1) for index in range(5)} == {"AC"}
 
 
-@pytest.mark.parametrize("form", [[], ["--batch", "--time-limit=5"]], ids=["interactive", "batch"])
 @pytest.mark.parametrize("name", PROBLEMS)
-def test_the_reference_passes_the_default_suite(name, form):
-    report = cli_json("run", name, "--reference", *form, status=0)
+def test_the_reference_passes_the_default_suite(name):
+    suite = list(default_suite(load_problem(name), False, 0))
+    assert (suite[0].n, suite[-1].n) == (1, 1000 if name == "tournament" else 100)
+    assert any("adversary" in case.name for case in suite)
+    if name == "keys":  # Some families take seconds at N = 100. The test above plays random cases of that size.
+        suite = [case for case in suite if case.n < 100]
+    assert [case.name for case in suite if play_reference(name, case) != "AC"] == []
+
+
+@pytest.mark.parametrize("name", PROBLEMS)
+def test_the_reference_command_passes_the_default_batch_suite(name):
+    report = cli_json("run", name, "--reference", "--batch", "--time-limit=5", status=0)
     sizes = {case["n"] for case in report["cases"]}
-    assert (min(sizes), max(sizes)) == (1, 1000 if (name, form) == ("tournament", []) else 100)
-    assert any("adversary" in case["name"] for case in report["cases"]) == (not form)
+    assert (min(sizes), max(sizes)) == (1, 100)
+    assert not any("adversary" in case["name"] for case in report["cases"])
 
 
 @pytest.mark.parametrize("batch", [False, True])

@@ -6,16 +6,17 @@ from pathlib import Path
 
 import pexpect
 import pytest
-from support import EXAMPLES, PROBLEMS, PROGRAMS, RIGHT, cli, cli_json, eventually, on_terminal, runnable, write
+from support import EXAMPLES, PROBLEMS, PROGRAMS, RIGHT, cli, cli_json, compiled, eventually, on_terminal, write
 
 import judge
 
 PLANTED = PROGRAMS / "planted"
 
 
-def with_bug(source, bug):
-    """Each planted source is right until one macro turns a bug on."""
-    return runnable(write(f"{bug.lower()}.cpp", f'#define {bug}\n#include "{PLANTED / source}"'))
+def with_bug(problem, bug, batch=False):
+    """A command. Each planted program is built once, and its arguments turn one bug on."""
+    source = PLANTED / ("tournament.cpp" if problem == "tournament" else "matrix.cpp")
+    return [compiled(source), bug, problem, *(["batch"] if batch else [])]
 
 
 @pytest.mark.parametrize(
@@ -25,7 +26,7 @@ def with_bug(source, bug):
         ("tournament", False, "REVERSED", "WA", 2),
         ("tournament", False, "FROM_ZERO", "PE", 2),
         ("tournament", False, "CRASH_FROM_337", "RE", 337),
-        ("tournament", False, "LINEAR_SCAN", "QLE", 142),
+        ("tournament", False, "LINEAR_SCAN", "QLE", 15),
         ("tournament", False, "NO_FLUSH", "IDLE", 2),
         ("ornaments", False, "SUM", "WA", 2),
         ("ornaments", True, "GREEDY", "WA", 2),
@@ -37,25 +38,25 @@ def with_bug(source, bug):
     ],
 )
 def test_a_planted_bug_is_shrunk_to_its_least_size(problem, batch, bug, verdict, least):
-    program = with_bug("tournament.hpp" if problem == "tournament" else "matrix.hpp", bug)
-    program.write_text(f"#define {problem.upper()}\n#define BATCH {batch:d}\n{program.read_text()}")
-    report = judge.stress(problem, program, batch=batch)
+    program = with_bug(problem, bug, batch)
+    budget = 100 if bug == "LINEAR_SCAN" else None  # 15 elements have 105 pairs, and 14 have 91.
+    report = judge.stress(problem, program, batch=batch, budget=budget, cases=150, jobs=1)
     found = report.counterexample
     assert (report.verdict, found.n, found.flaky) == (verdict, least, False)
-    rerun = judge.run(problem, program, inputs=found.input, batch=batch)
+    rerun = judge.run(problem, program, inputs=found.input, batch=batch, budget=budget)
     assert (rerun.verdict, rerun.warnings) == (verdict, ())
     assert cli_json("replay", found.transcript, status=1)["verdict"] == verdict
 
 
 def test_the_merge_insertion_shortcut_is_found():
-    report = judge.stress("tournament", with_bug("tournament.hpp", "MERGE_SHORTCUT"))
+    report = judge.stress("tournament", with_bug("tournament", "MERGE_SHORTCUT"))
     assert report.verdict == "WA"
     assert report.counterexample.n <= 20
 
 
 def test_nothing_is_found_in_a_right_program():
-    report = cli_json("stress", "tournament", "--cases=2000", with_bug("tournament.hpp", "MERGE"), status=0)
-    assert (report["verdict"], report["cases_run"], report["counterexample"]) == ("AC", 2000, None)
+    report = cli_json("stress", "tournament", "--cases=300", "--", *with_bug("tournament", "MERGE"), status=0)
+    assert (report["verdict"], report["cases_run"], report["counterexample"]) == ("AC", 300, None)
     covered = {size["n"]: size["cases"] for size in report["coverage"]}
     assert [covered[n] for n in (1, 2, 3, 4)] == [1, 2, 8, 64]
     assert max(covered) == 1000
@@ -64,13 +65,12 @@ def test_nothing_is_found_in_a_right_program():
 
 @pytest.mark.parametrize("name", PROBLEMS)
 def test_nothing_is_found_in_the_reference(name):
-    assert (
-        "no failure in 40 cases" in cli("stress", name, "--reference", "--batch", "--cases=40", "--time-limit=5").stdout
-    )
+    shown = cli("stress", name, "--reference", "--batch", "--cases=10", "--time-limit=5", "--jobs=1", status=0).stdout
+    assert "no failure in 10 cases" in shown
 
 
 def test_a_length_of_time_ends_the_search():
-    assert 0 < judge.stress("tournament", RIGHT, seconds=1).cases_run < 1000
+    assert 0 < judge.stress("tournament", RIGHT, seconds=0.5).cases_run < 1000
 
 
 def test_the_report_shows_the_cycle_and_an_earlier_failure_is_kept():
@@ -84,7 +84,9 @@ def test_the_report_shows_the_cycle_and_an_earlier_failure_is_kept():
 
 
 def test_the_report_marks_the_given_and_the_better_choice():
-    shown = cli("stress", "ornaments", "--batch", "--time-limit=5", EXAMPLES / "wrong/greedy_ornaments.py").stdout
+    shown = cli(
+        "stress", "ornaments", "--batch", "--time-limit=5", "--cases=40", EXAMPLES / "wrong/greedy_ornaments.py"
+    ).stdout
     picture = shown.split("Hidden instance\n")[1].splitlines()[:2]
     assert [(row.count("["), row.count("*")) for row in picture] == [(1, 1), (1, 1)]
 

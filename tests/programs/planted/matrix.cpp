@@ -1,26 +1,28 @@
-// A right solver for KEYS or ORNAMENTS, in the form that BATCH says, until a macro turns one bug on.
+// A right solver for keys or ornaments, unless its first argument names a bug.
+// Arguments: BUG keys|ornaments [batch]
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <vector>
 
-#ifdef KEYS
-const int TOP = 99999, SCALE = 100000;
-#else
-const int TOP = 100, SCALE = 1;
-#endif
+int top = 100, scale = 1;
+bool batch;
+const char *chosen;
+
+bool has(const char *bug) { return !strcmp(chosen, bug); }
 
 using Row = std::vector<long double>;
 using Choice = std::vector<int>;
 
 int read_cell(int i, int j) {
     double value;
-    if (BATCH) return scanf("%lf", &value) == 1 ? lround(value * SCALE) : 0;
-    int low = 1, high = TOP;
+    if (batch) return scanf("%lf", &value) == 1 ? lround(value * scale) : 0;
+    int low = 1, high = top;
     for (char reply; low < high;) {
         int middle = (low + high) / 2;
-        printf("compare %d %d %g\n", i + 1, j + 1, 1.0 * middle / SCALE);
+        printf("compare %d %d %g\n", i + 1, j + 1, 1.0 * middle / scale);
         fflush(stdout);
         if (scanf(" %c", &reply) != 1) exit(1);
         if (reply == '>') low = middle + 1;
@@ -38,8 +40,7 @@ Choice best(const std::vector<Row> &score) {
         std::iter_swap(column.begin() + i, std::max_element(column.begin() + i, column.end(), [&](int a, int b) {
             return score[i][a] < score[i][b];
         }));
-#ifndef GREEDY
-    for (;;) {
+    while (!has("GREEDY")) {
         Row gain(n);
         Choice taker(n);
         int raised = -1;
@@ -58,33 +59,27 @@ Choice best(const std::vector<Row> &score) {
         do column[taker[k]] = before[k], k = taker[k];
         while (k != raised);
     }
-#endif
     return column;
 }
 
-int main() {
-    for (int n; scanf(BATCH ? "%d" : "%d %*d", &n) == 1 && n;) {
+int main(int count, char **arguments) {
+    chosen = arguments[1];
+    if (!strcmp(arguments[2], "keys")) top = 99999, scale = 100000;
+    batch = count > 3;
+    for (int n; scanf(batch ? "%d" : "%d %*d", &n) == 1 && n;) {
         std::vector<Row> score(n, Row(n));
         for (int i = 0; i < n; i++)
             for (int j = 0; j < n; j++) {
-                long double weight = SCALE == 1 ? read_cell(i, j) : SCALE - read_cell(i, j);
-#ifndef SUM
-                weight = logl(weight);
-#endif
-                score[i][j] = weight;
+                long double weight = scale == 1 ? read_cell(i, j) : scale - read_cell(i, j);
+                score[i][j] = has("SUM") ? weight : logl(weight);
             }
         Choice answer = best(score), column = answer;
-        bool by_column = SCALE == 1;
-#ifdef INVERSE
-        by_column = !by_column;
-#endif
+        bool by_column = scale == 1;
+        if (has("INVERSE")) by_column = !by_column;
         for (int i = 0; i < n && by_column; i++) answer[column[i]] = i;
-        if (!BATCH) printf("answer ");
+        if (!batch) printf("answer ");
         for (int index : answer) printf("%d ", index + 1);
         printf("\n");
-#ifdef FIRST_CASE_ONLY
-        break;
-#endif
-        if (!BATCH) break;
+        if (!batch || has("FIRST_CASE_ONLY")) break;
     }
 }

@@ -1,20 +1,21 @@
-// A right tournament solver, until a macro turns one bug on.
+// A right tournament solver, unless its argument names a bug. MERGE is right too, by another method.
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <vector>
 
 using Path = std::vector<int>;
 
+const char *chosen = "";
+
+bool has(const char *bug) { return !strcmp(chosen, bug); }
+
 bool less(int a, int b) {
     char reply;
-#ifdef FROM_ZERO
-    a--, b--;
-#endif
+    if (has("FROM_ZERO")) a--, b--;
     printf("compare %d %d\n", a, b);
-#ifndef NO_FLUSH
-    fflush(stdout);
-#endif
+    if (!has("NO_FLUSH")) fflush(stdout);
     if (scanf(" %c", &reply) != 1) exit(1);
     return reply == '<';
 }
@@ -22,11 +23,7 @@ bool less(int a, int b) {
 void insert(Path &path, int x, int end) {
     int start = 0;
     while (start < end) {
-#ifdef LINEAR_SCAN
-        int middle = start;
-#else
-        int middle = (start + end) / 2;
-#endif
+        int middle = has("LINEAR_SCAN") ? start : (start + end) / 2;
         if (less(path[middle], x)) start = middle + 1;
         else end = middle;
     }
@@ -47,11 +44,8 @@ Path merge_insertion(const Path &items) {
     int pairs = greater.size(), pending = items.size() - pairs;
     for (int done = 1, last = 3, reach = 3; done < pending; reach = 2 * reach + 1) {
         for (int i = std::min(last, pending) - 1; i >= done; i--) {
-#ifdef MERGE_SHORTCUT
-            int end = std::min<int>(reach, path.size());
-#else
             int end = i < pairs ? std::find(path.begin(), path.end(), greater[i]) - path.begin() : path.size();
-#endif
+            if (has("MERGE_SHORTCUT")) end = std::min<int>(reach, path.size());
             insert(path, i < pairs ? lesser_of[greater[i]] : items.back(), end);
         }
         int next = last + 2 * done;
@@ -60,27 +54,24 @@ Path merge_insertion(const Path &items) {
     return path;
 }
 
-int main() {
+int main(int count, char **arguments) {
+    if (count > 1) chosen = arguments[1];
     int n;
     if (scanf("%d %*d", &n) != 1) return 1;
-#ifdef CRASH_FROM_337
-    if (n >= 337) abort();
-#endif
+    if (has("CRASH_FROM_337") && n >= 337) abort();
     Path path;
-#if defined(MERGE) || defined(MERGE_SHORTCUT)
-    for (int x = 1; x <= n; x++) path.push_back(x);
-    path = merge_insertion(path);
-#elif defined(BY_WINS)
-    Path wins(n + 1);
-    for (int a = 1; a <= n; path.push_back(a++))
-        for (int b = 1; b < a; b++) wins[less(a, b) ? a : b]++;
-    std::stable_sort(path.begin(), path.end(), [&](int a, int b) { return wins[a] > wins[b]; });
-#else
-    for (int x = 1; x <= n; x++) insert(path, x, path.size());
-#endif
-#ifdef REVERSED
-    std::reverse(path.begin(), path.end());
-#endif
+    if (has("MERGE") || has("MERGE_SHORTCUT")) {
+        for (int x = 1; x <= n; x++) path.push_back(x);
+        path = merge_insertion(path);
+    } else if (has("BY_WINS")) {
+        Path wins(n + 1);
+        for (int a = 1; a <= n; path.push_back(a++))
+            for (int b = 1; b < a; b++) wins[less(a, b) ? a : b]++;
+        std::stable_sort(path.begin(), path.end(), [&](int a, int b) { return wins[a] > wins[b]; });
+    } else {
+        for (int x = 1; x <= n; x++) insert(path, x, path.size());
+    }
+    if (has("REVERSED")) std::reverse(path.begin(), path.end());
     printf("answer");
     for (int x : path) printf(" %d", x);
     printf("\n");
