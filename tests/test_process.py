@@ -80,10 +80,10 @@ def listen(turn):
         raise KeyError
 
 program = shell("echo ho; exec sleep 20")
-descriptors = len(os.listdir("/dev/fd"))
 for play in (lambda: talk(*program, Echo(), listen), lambda: relay(program, shell("exec sleep 20"), 0, listen)):
     try:
         with SYSTEM.working():
+            descriptors = len(os.listdir("/dev/fd"))
             play()
     except KeyError:
         try:
