@@ -5,11 +5,9 @@ from fractions import Fraction
 from itertools import pairwise, permutations
 from random import Random
 
-import numpy
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.optimize import linear_sum_assignment
 from support import PROBLEMS
 
 from judge import WrongAnswer
@@ -92,6 +90,9 @@ def best_in_each_block(weights):
 
 @pytest.mark.parametrize(("name", "family"), [pair for pair in FAMILIES if pair[0] != "tournament"])
 def test_the_checker_agrees_with_scipy(name, family):
+    import numpy  # here, so that only one xdist worker pays for these imports
+    from scipy.optimize import linear_sum_assignment
+
     problem = load_problem(name)
     [weights] = Generated(family, 60).instances(problem)
     columns = linear_sum_assignment(numpy.log(weights), maximize=True)[1].tolist()

@@ -29,8 +29,9 @@ def test_cases_and_their_order_do_not_depend_on_jobs():
     def outline(jobs):
         return [(case.name, case.queries) for case in judge.run("tournament", RIGHT, n=30, cases=12, jobs=jobs).cases]
 
-    assert outline(1) == outline(5)
-    assert len({queries for _, queries in outline(1)}) > 1
+    alone = outline(1)
+    assert alone == outline(3)
+    assert len({queries for _, queries in alone}) > 1
 
 
 def test_a_failure_is_explained_and_its_command_reruns_it():
@@ -129,8 +130,9 @@ def test_gen_prints_the_instance_that_run_judges(name):
 
 
 def test_show_lists_problems_and_rules():
-    assert all(name in cli("show", status=0).stdout for name in PROBLEMS)
-    assert all(part in cli("show", "tournament").stdout for part in ("compare a b", "8,530", "adversary"))
+    listed, rules = cli("show", status=0).stdout, cli("show", "tournament", status=0).stdout
+    assert all(name in listed for name in PROBLEMS)
+    assert all(part in rules for part in ("compare a b", "8,530", "adversary"))
 
 
 @pytest.mark.parametrize(

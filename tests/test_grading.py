@@ -77,7 +77,7 @@ def test_a_rerun_judges_only_what_changed():
     write("class/b.py", "pass")
     grade()
     assert " 0 cases run" in grade()[1]
-    write("class/b.py", RIGHT.read_text() + "# mended")
+    write("class/b.py", RIGHT.read_text() + "# fixed")
     rows, shown = grade()
     assert (rows["b"]["score"], " 2 cases run" in shown) == ("10", True)
     write("lab.toml", SMALL_LAB.replace("10", "2.5"))

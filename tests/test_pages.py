@@ -3,7 +3,6 @@
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import sync_playwright
 from support import EXAMPLES, RIGHT, cli, need, write
 
 SEED = "918273645"
@@ -11,15 +10,23 @@ MARKUP = "<img src=x onerror=alert(1)>"
 QUIET = ["--disable-gpu", "--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
 
-@pytest.fixture
-def page():
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright  # here, so that only one xdist worker pays for the import
+
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=need("chromium"), args=QUIET)
-        page, troubles = browser.new_context(offline=True).new_page(), []
+        yield browser
+        browser.close()
+
+
+@pytest.fixture
+def page(browser):
+    with browser.new_context(offline=True) as context:
+        page, troubles = context.new_page(), []
         page.on("pageerror", lambda error: troubles.append(error))
         page.on("request", lambda request: request.url.endswith(".html") or troubles.append(request.url))
         yield page
-        browser.close()
     assert not troubles
 
 

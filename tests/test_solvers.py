@@ -1,6 +1,8 @@
 """The reference contestant's algorithms, and what the adversaries force from them and from others."""
 
 import statistics
+from contextlib import redirect_stdout
+from io import StringIO
 from itertools import pairwise, permutations
 from random import Random
 from unittest.mock import patch
@@ -15,6 +17,7 @@ from contestant import assignment, tournament
 from contestant.cli import main as contestant_main
 from contestant.costs import keys_cost, ornaments_cost
 from judge.core.cases import Generated, Given, default_suite, start_dialogue
+from judge.core.dialogue import Batch
 from judge.core.verdicts import judge_output
 from judge.problems.matrix.optimality import improve
 from judge.problems.strategies import keys_weights
@@ -211,8 +214,19 @@ def test_the_reference_passes_the_default_suite(name):
 
 
 @pytest.mark.parametrize("name", PROBLEMS)
-def test_the_reference_command_passes_the_default_batch_suite(name):
-    report = cli_json("run", name, "--reference", "--batch", "--time-limit=5", status=0)
+def test_the_reference_passes_the_default_batch_suite(name):
+    problem = load_problem(name)
+    for case in default_suite(problem, True, 0):
+        instances = case.instances(problem, True)
+        with patch("sys.stdin", StringIO(problem.format_file(instances))), redirect_stdout(StringIO()) as output:
+            contestant_main([name, "--batch"])
+        game = Batch(problem, instances)
+        game.feed(output.getvalue().encode())
+        assert judge_output(game.finish(clean_exit=True)).verdict == "AC", case
+
+
+def test_the_command_runs_the_default_suite():
+    report = cli_json("run", "tournament", "--reference", "--batch", "--time-limit=5", status=0)
     sizes = {case["n"] for case in report["cases"]}
     assert (min(sizes), max(sizes)) == (1, 100)
     assert not any("adversary" in case["name"] for case in report["cases"])

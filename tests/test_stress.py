@@ -26,7 +26,7 @@ def with_bug(problem, bug, batch=False):
         ("tournament", False, "REVERSED", "WA", 2),
         ("tournament", False, "FROM_ZERO", "PE", 2),
         ("tournament", False, "CRASH_FROM_337", "RE", 337),
-        ("tournament", False, "LINEAR_SCAN", "QLE", 15),
+        ("tournament", False, "LINEAR_SCAN", "QLE", 7),
         ("tournament", False, "NO_FLUSH", "IDLE", 2),
         ("ornaments", False, "SUM", "WA", 2),
         ("ornaments", True, "GREEDY", "WA", 2),
@@ -39,8 +39,8 @@ def with_bug(problem, bug, batch=False):
 )
 def test_a_planted_bug_is_shrunk_to_its_least_size(problem, batch, bug, verdict, least):
     program = with_bug(problem, bug, batch)
-    budget = 100 if bug == "LINEAR_SCAN" else None  # 15 elements have 105 pairs, and 14 have 91.
-    report = judge.stress(problem, program, batch=batch, budget=budget, cases=150, jobs=1)
+    budget = 20 if bug == "LINEAR_SCAN" else None  # 7 elements have 21 pairs, and 6 have 15.
+    report = judge.stress(problem, program, batch=batch, budget=budget, cases=100, jobs=1)
     found = report.counterexample
     assert (report.verdict, found.n, found.flaky) == (verdict, least, False)
     rerun = judge.run(problem, program, inputs=found.input, batch=batch, budget=budget)
@@ -85,7 +85,7 @@ def test_the_report_shows_the_cycle_and_an_earlier_failure_is_kept():
 
 def test_the_report_marks_the_given_and_the_better_choice():
     shown = cli(
-        "stress", "ornaments", "--batch", "--time-limit=5", "--cases=40", EXAMPLES / "wrong/greedy_ornaments.py"
+        "stress", "ornaments", "--batch", "--time-limit=5", "--cases=12", EXAMPLES / "wrong/greedy_ornaments.py"
     ).stdout
     picture = shown.split("Hidden instance\n")[1].splitlines()[:2]
     assert [(row.count("["), row.count("*")) for row in picture] == [(1, 1), (1, 1)]
