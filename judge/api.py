@@ -6,13 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from judge.core.errors import UsageError
-from judge.core.results import Report
-from judge.dispatch import run_problem
-from judge.running.catalog import problem_key
-from judge.running.options import Options
-from judge.running.prepare import REFERENCE, ProgramChoice
-from judge.stressing.results import StressReport
-from judge.stressing.session import DEFAULT_FOLDER, run_stress
+from judge.core.results import Report, Turn
+from judge.engine.building import REFERENCE, ProgramChoice
+from judge.engine.options import Options
+from judge.files import require_folder
+from judge.tasks.loading import problem_key
+from judge.workflows.run import run_program
+from judge.workflows.stress.results import StressReport
+from judge.workflows.stress.stress import DEFAULT_FOLDER, run_stress
 
 __all__ = ["REFERENCE", "StressReport", "run", "stress"]
 
@@ -25,9 +26,10 @@ def run(
     *,
     batch: bool = False,
     inputs: PathLike | Iterable[PathLike] = (),
-    family: str | None = None,
-    n: int | None = None,
+    family: str | Iterable[str] | None = None,
+    n: int | Iterable[int] | None = None,
     cases: int | None = None,
+    case: str | None = None,
     seed: int = 0,
     budget: int | None = None,
     time_limit: float | None = None,
@@ -36,28 +38,38 @@ def run(
     transcripts: PathLike | None = None,
     sandbox: bool = False,
     tty: bool = False,
+    verbose: bool = False,
+    junit: PathLike | None = None,
 ) -> Report:
     """Judge a program as `judge run` does.
 
-    `program` is the path of a source file or an executable, a command as a list of words, or `REFERENCE`.
+    `program` is the path of a source file, folder, zip or executable, a command as a list of words, or `REFERENCE`.
     A program that fails gives a report. An argument that makes no sense raises `UsageError`.
     """
     options = Options(
         batch=batch,
-        inputs=_paths("inputs", inputs),
-        family=family,
-        n=n,
+        inputs=[_path("inputs", item) for item in _several(inputs)],
+        family=[_text("family", item) for item in _several(family)],
+        n=_several(n),
         cases=cases,
+        case=None if case is None else _text("case", case),
         seed=seed,
         budget=budget,
         time_limit=time_limit,
         memory_limit=memory_limit,
         jobs=jobs,
-        transcripts=None if transcripts is None else _paths("transcripts", [transcripts])[0],
+        transcripts=None if transcripts is None else _path("transcripts", transcripts),
         sandbox=sandbox,
         tty=tty,
     )
-    return run_problem(*_vetted(problem, program), options)
+    if junit is not None:
+        require_folder(_path("junit", junit).parent)
+    report = run_program(_key(problem), _choice(program), options, listen=_print_turn if verbose else None)
+    if junit is not None:
+        from judge.reports.junit import write_junit
+
+        write_junit(Path(junit), report, os.fspath(problem))
+    return report
 
 
 def stress(
@@ -87,22 +99,44 @@ def stress(
         jobs=jobs,
         sandbox=sandbox,
     )
-    report = run_stress(*_vetted(problem, program), options, _paths("out", [out])[0])
+    report = run_stress(_key(problem), _choice(program), options, _path("out", out))
     if report.interrupted:
         raise KeyboardInterrupt
     return report
 
 
-def _vetted(problem: PathLike, program: ProgramChoice) -> tuple[str, ProgramChoice]:
-    _paths("problem", [problem])
+def _print_turn(turn: Turn) -> None:
+    from judge.reports.terminal import render_turn
+
+    if text := render_turn(turn):
+        print(text, flush=True)
+
+
+def _key(problem: PathLike) -> str:
+    _path("problem", problem)
+    return problem_key(problem)
+
+
+def _choice(program: ProgramChoice) -> ProgramChoice:
     if program is not REFERENCE:
-        _paths("program", program if isinstance(program, list | tuple) else [program])
-    return problem_key(problem), program
+        for word in program if isinstance(program, list | tuple) else [program]:
+            _path("program", word)
+    return program
 
 
-def _paths(argument: str, value: Any) -> list[Path]:
-    items = list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
-    for item in items:
-        if not isinstance(item, str | os.PathLike):
-            raise UsageError(f"{argument} takes text or paths, not {type(item).__name__}")
-    return list(map(Path, items))
+def _several(value: Any) -> list[Any]:
+    if value is None:
+        return []
+    return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+
+
+def _path(argument: str, value: object) -> Path:
+    if not isinstance(value, str | os.PathLike):
+        raise UsageError(f"{argument} takes text or paths, not {type(value).__name__}")
+    return Path(value)
+
+
+def _text(argument: str, value: object) -> str:
+    if not isinstance(value, str):
+        raise UsageError(f"{argument} takes text, not {type(value).__name__}")
+    return value

@@ -14,7 +14,7 @@ from contextlib import suppress
 from importlib.metadata import entry_points
 
 # Importing these is most of a short run's time.
-PRELOADED = ("core", "engine", "languages", "problems", "process", "reports", "running", "tasks")
+PRELOADED = ("core", "engine", "languages", "problems", "process", "reports", "tasks", "workflows")
 LEFT_OUT = ("judge.problems.strategies",)  # Hypothesis is large, and few runs need it.
 
 

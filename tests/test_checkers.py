@@ -13,8 +13,8 @@ from support import PROBLEMS
 from judge import WrongAnswer
 from judge.core.cases import Generated
 from judge.problems.matrix.optimality import product
-from judge.running.catalog import load_problem
 from judge.strategies import keys_matrices, ornaments_matrices, tournaments
+from judge.tasks.plugins import load_problem
 
 TOURNAMENT, KEYS, ORNAMENTS = map(load_problem, PROBLEMS)
 FAMILIES = [(name, family) for name in PROBLEMS for family in load_problem(name).families()]

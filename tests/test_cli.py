@@ -22,7 +22,7 @@ def test_json_has_the_promised_fields_and_equals_the_api():
     assert all(value > 0 for value in measured)
     queries = judge.run("tournament", RIGHT, n=3, seed=5).cases[0].queries
     expected = {"name": "random-3-0", "n": 3, "verdict": "AC", "queries": queries, "budget": 10_000}
-    assert case == expected | {"message": None, "hint": None, "transcript": None}
+    assert case == expected | {"message": None, "hint": None, "transcript": None, "score": None}
 
 
 def test_cases_and_their_order_do_not_depend_on_jobs():

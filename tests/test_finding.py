@@ -12,11 +12,11 @@ import pytest
 from support import need, write
 
 from judge.core.errors import UsageError
-from judge.lab.submissions import read_class, read_one
 from judge.languages.archive import MAX_OTHER_FILES, MAX_OTHER_MIB, read_upload
 from judge.languages.build import BuildSettings, CompileError, UnclearProgram, build, source_of
 from judge.languages.registry import language_named
 from judge.languages.sources import find_sources
+from judge.workflows.lab.submissions import read_class, read_one
 
 C_MAIN = "int main() {}"
 JAVA_MAIN = "class %s { public static void main(String[] a) {} }"

@@ -13,7 +13,7 @@ import pytest
 from support import EXAMPLES, JUDGE, RIGHT, ROOT, cli, eventually, need, need_sandbox, refusal, write
 
 from benchmarks.classroom import LAB, write_class
-from judge.lab.submissions import read_class
+from judge.workflows.lab.submissions import read_class
 
 SMALL_LAB = 'problem = "tournament"\n[[group]]\nname = "small"\npoints = 10\nn = [2, 6]\n'
 

@@ -6,8 +6,8 @@ import pytest
 from support import cli, refusal, write
 
 import judge
-from judge.running.catalog import load_problem
-from judge.running.files import read_instances
+from judge.tasks.plugins import load_problem
+from judge.tasks.problem import read_instances
 
 CLEAN = {
     "tournament": "3\n0 1 0\n0 0 1\n1 0 0\n",

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from judge.core.cases import Generated, start_dialogue
 from judge.core.dialogue import Batch
 from judge.core.verdicts import judge_output
-from judge.running.catalog import load_problem
+from judge.tasks.plugins import load_problem
 from protocols.lines import LineReader
 from protocols.messages import parse_decimal
 from protocols.violations import BadMessage, TooMuchOutput, printable

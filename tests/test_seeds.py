@@ -7,8 +7,9 @@ from random import Random
 import pytest
 from support import EXAMPLES, PROBLEMS, ROOT
 
-from judge.core.cases import Generated, default_suite
-from judge.running.catalog import load_problem
+from judge.core.cases import Generated
+from judge.core.space import CaseSpace
+from judge.tasks.plugins import load_problem
 
 PINNED = ROOT / "tests/stored/instances.json"
 SEEDS = (0, 7, -3, 2**53 - 1, 2**127 + 5)
@@ -48,5 +49,5 @@ def test_a_seed_gives_the_same_instances(key):
     problem = load_problem(key)
     pinned = json.loads(PINNED.read_text())[problem.name]
     assert digests(problem) == pinned["families"]
-    suites = [case.name for batch in (False, True) for case in default_suite(problem, batch, 0)]
+    suites = [case.name for batch in (False, True) for case in CaseSpace.of(problem).default_suite(batch, 0)]
     assert digest(suites) == pinned["suites"]

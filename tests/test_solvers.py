@@ -16,13 +16,14 @@ import judge
 from contestant import assignment, tournament
 from contestant.cli import main as contestant_main
 from contestant.costs import keys_cost, ornaments_cost
-from judge.core.cases import Generated, Given, default_suite, start_dialogue
+from judge.core.cases import Generated, Given, start_dialogue
 from judge.core.dialogue import Batch
+from judge.core.space import CaseSpace
 from judge.core.verdicts import judge_output
 from judge.problems.matrix.optimality import improve
 from judge.problems.strategies import keys_weights
-from judge.running.catalog import load_problem
 from judge.strategies import ornaments_matrices
+from judge.tasks.plugins import load_problem
 
 
 def play_tournament(solve, case, budget=None):
@@ -205,7 +206,7 @@ def test_the_lazy_solver_keeps_its_query_counts(name, most):
 
 @pytest.mark.parametrize("name", PROBLEMS)
 def test_the_reference_passes_the_default_suite(name):
-    suite = list(default_suite(load_problem(name), False, 0))
+    suite = list(CaseSpace.of(load_problem(name)).default_suite(False, 0))
     assert (suite[0].n, suite[-1].n) == (1, 1000 if name == "tournament" else 100)
     assert any("adversary" in case.name for case in suite)
     if name == "keys":  # Some families take seconds at N = 100. The test above plays random cases of that size.
@@ -216,7 +217,7 @@ def test_the_reference_passes_the_default_suite(name):
 @pytest.mark.parametrize("name", PROBLEMS)
 def test_the_reference_passes_the_default_batch_suite(name):
     problem = load_problem(name)
-    for case in default_suite(problem, True, 0):
+    for case in CaseSpace.of(problem).default_suite(True, 0):
         instances = case.instances(problem, True)
         with patch("sys.stdin", StringIO(problem.format_file(instances))), redirect_stdout(StringIO()) as output:
             contestant_main([name, "--batch"])

@@ -5,7 +5,7 @@ import signal
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager
 from typing import Any, NoReturn, TextIO
 
 import click
@@ -24,8 +24,7 @@ class Command(click.Command):
             if stream:
                 stream.reconfigure(errors="backslashreplace")
         try:
-            with redirect_stdout(sys.stderr):  # A plug-in's prints must not land in JSON or in the protocol.
-                return super().invoke(ctx)
+            return super().invoke(ctx)
         except UsageError as error:
             fail(MISUSED, str(error))
         except KeyboardInterrupt:
@@ -33,7 +32,7 @@ class Command(click.Command):
         except click.ClickException:
             raise
         except Exception as error:
-            from judge.running.job import describe_failure
+            from judge.core.failures import describe_failure
 
             fail(JUDGE_FAILED, f"JE (judge error): {describe_failure(error)}")
 

@@ -35,19 +35,19 @@ def run(
 ) -> None:
     """Judge a program on a problem.
 
-    PROBLEM is a name from 'judge show', or the path of a plug-in or an ICPC package. With no option that picks
-    cases, its default suite runs.
+    PROBLEM is a name from 'judge show', or the path of a plug-in, an interactor file or a package. With no option
+    that picks cases, its default suite runs. --n and --family may be repeated, and give every combination.
     """
     from dataclasses import replace
     from functools import partial
 
     from judge.cli.reporting import conclude, rerun_command, watch
-    from judge.dispatch import run_problem
-    from judge.running.catalog import problem_key
-    from judge.running.options import Options
+    from judge.engine.options import Options
+    from judge.tasks.loading import problem_key
+    from judge.workflows.run import run_program
 
     key, choice, chosen = problem_key(problem), options.chosen_program(words, reference), Options(**settings)
-    report = watch(partial(run_problem, key, choice, chosen), verbose, as_json)
+    report = watch(partial(run_program, key, choice, chosen), verbose, as_json)
     failure, rerun = report.first_failure, None
     if failure and (failure.n or failure.wall_seconds is not None):
         rerun = rerun_command(["run", problem], replace(chosen, case=failure.name), words)
@@ -77,10 +77,10 @@ def stress(
     from dataclasses import replace
 
     from judge.cli.reporting import rerun_command
+    from judge.engine.options import Options
     from judge.reports.stress import render_stress
-    from judge.running.catalog import problem_key
-    from judge.running.options import Options
-    from judge.stressing.session import DEFAULT_FOLDER, run_stress
+    from judge.tasks.loading import problem_key
+    from judge.workflows.stress.stress import DEFAULT_FOLDER, run_stress
 
     key, choice, chosen = problem_key(problem), options.chosen_program(words, reference), Options(**settings)
     with status_line() as status:
@@ -99,19 +99,23 @@ def stress(
 @click.argument("transcript", type=options.PATH)
 @options.program
 @options.reference
-@click.option("--problem", metavar="PROBLEM", help="The plug-in that the transcript is a game of.")
+@click.option("--problem", metavar="PROBLEM", help="The plug-in, interactor file or package that was played.")
+@options.tty
 @options.as_json
-def replay(transcript: Path, words: tuple[str, ...], reference: bool, problem: str | None, as_json: bool) -> None:
+def replay(
+    transcript: Path, words: tuple[str, ...], reference: bool, problem: str | None, as_json: bool, **settings: Any
+) -> None:
     """Show a saved game and check it again.
 
     With a PROGRAM, run that on the same instance under the same limits.
     """
+    from judge.engine.options import Options
     from judge.reports.terminal import render_replay
-    from judge.running.catalog import problem_key
-    from judge.running.replay import replay_transcript
+    from judge.tasks.loading import problem_key
+    from judge.workflows.replay import replay_transcript
 
     choice = options.chosen_program(words, reference) if words or reference else None
-    report = replay_transcript(transcript, problem_key(problem) if problem else None, choice)
+    report = replay_transcript(transcript, problem_key(problem) if problem else None, choice, Options(**settings))
     for warning in report.warnings:
         warn(warning)
     if as_json:

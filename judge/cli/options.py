@@ -9,14 +9,14 @@ import click
 from judge.core.errors import UsageError
 
 if TYPE_CHECKING:
-    from judge.running.prepare import ProgramChoice
+    from judge.engine.building import ProgramChoice
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 PATH = click.Path(path_type=Path, readable=False)  # What is wrong with a path is said where it is opened.
 PROGRAM_HELP = """\
-PROGRAM is a source file (C, C++, Python, Java, JavaScript, Rust or Go), a folder that holds one program, an
-executable, or '-- COMMAND ARG...'."""
+PROGRAM is a source file (C, C++, Python, Java, JavaScript, Rust or Go), a folder or zip that holds one program,
+an executable, or '-- COMMAND ARG...'."""
 
 
 def together(*decorators: Callable[[Function], Function]) -> Callable[[Function], Function]:
@@ -29,9 +29,9 @@ def together(*decorators: Callable[[Function], Function]) -> Callable[[Function]
 
 
 def _writable(ctx: click.Context, parameter: click.Parameter, path: Path | None) -> Path | None:
-    """Found out now, not after a long run."""
+    """Check now, not after a long run."""
     if path and not path.exists():
-        from judge.running.files import require_folder
+        from judge.files import require_folder
 
         try:
             require_folder(path.parent)
@@ -44,9 +44,9 @@ problem = click.argument("problem")
 program = click.argument("words", metavar="PROGRAM", nargs=-1)
 reference = click.option("--reference", is_flag=True, help="Judge the reference contestant as PROGRAM.")
 batch = click.option("--batch", is_flag=True, help="Use the batch form: the whole instance in, the answer out.")
-inputs = click.option("--input", "inputs", type=PATH, multiple=True, metavar="FILE", help="An instance file.")
-family = click.option("--family", metavar="F", help="Generate from this family.  [default: random]")
-size = click.option("--n", type=int, metavar="N", help="Generate instances of this size.")
+inputs = click.option("--input", "inputs", type=PATH, multiple=True, metavar="FILE", help="A file, or a folder.")
+family = click.option("--family", multiple=True, metavar="F", help="Generate from this family.  [default: random]")
+size = click.option("--n", type=int, multiple=True, metavar="N", help="Generate instances of this size.")
 case = click.option("--case", metavar="NAME", help="Take only the case of this name, such as random-10-0.")
 seed = click.option("--seed", type=int, default=0, metavar="S", help="The same seed gives the same cases.")
 budget = click.option("--budget", type=int, metavar="Q", help="Queries allowed, in place of the problem's.")
@@ -59,8 +59,9 @@ limits = together(
     jobs,
     click.option("--sandbox", is_flag=True, help="Confine the program, and its compiler too."),
 )
+tty = click.option("--tty", is_flag=True, help="Give the program a terminal for its output.")
 reporting = together(
-    click.option("--tty", is_flag=True, help="Give the program a terminal for its output."),
+    tty,
     click.option("--transcripts", type=PATH, metavar="DIR", help="Save each game for 'judge replay'."),
     click.option("--verbose", is_flag=True, help="Show the dialogue as it happens."),
     click.option("--junit", type=PATH, metavar="FILE", callback=_writable, help="Also write the report as JUnit XML."),
@@ -69,7 +70,7 @@ reporting = together(
 
 
 def chosen_program(words: tuple[str, ...], use_reference: bool) -> "ProgramChoice":
-    from judge.running.prepare import REFERENCE
+    from judge.engine.building import REFERENCE
 
     if bool(words) == use_reference:
         raise click.UsageError("Give either a PROGRAM or --reference." if words else "Missing PROGRAM.")

@@ -41,15 +41,15 @@ def connect(
     from functools import partial
 
     from judge.cli.reporting import conclude, rerun_command, watch
-    from judge.connecting.session import Outside, run_connected
-    from judge.running.options import Options
+    from judge.engine.options import Options
+    from judge.tasks import interactor_file
+    from judge.workflows.run import run_program
 
     if not words:
         raise click.UsageError("Missing PROGRAM.")
     chosen = Options(**settings)
-    report = watch(
-        partial(run_connected, Outside(style, interactor, checker, seconds), words, chosen), verbose, as_json
-    )
+    problem = partial(interactor_file.connect, interactor_file.Connection(style, interactor, checker, seconds))
+    report = watch(partial(run_program, problem, words, chosen), verbose, as_json)
     flags = {"--style": style, "--interactor": interactor, "--checker": checker, "--interactor-time-limit": seconds}
     start = ["connect", *(word for flag, value in flags.items() if value for word in (flag, str(value)))]
     if report.first_failure and len(report.cases) > 1:
@@ -65,13 +65,14 @@ def connect(
 def verify(package: Path, as_json: bool, **settings: Any) -> None:
     """Check an ICPC package's labelled submissions."""
     from judge.core.errors import JudgeError
-    from judge.packages.judging import Verification, verify_package
+    from judge.engine.options import Options
     from judge.reports.verification import render_verification
-    from judge.running.options import Options
+    from judge.tasks.loading import problem_key
+    from judge.workflows.verify import Verification, verify_submissions
 
     try:
         with status_line() as status:
-            verification = verify_package(package, Options(**settings), status.show)
+            verification = verify_submissions(problem_key(package), Options(**settings), status.show)
     except JudgeError as error:
         if as_json:
             echo_json(Verification(None, ()).to_json() | {"as_expected": False, "message": str(error)})

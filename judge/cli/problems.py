@@ -1,17 +1,12 @@
 """The commands about a problem itself."""
 
-import os
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from judge.cli import options
 from judge.cli.console import Command, echo, exit_with, warn
-from judge.core.errors import UsageError
 from protocols.violations import printable
-
-if TYPE_CHECKING:
-    from judge.core.cases import Generated, Given
 
 
 @click.command(cls=Command)
@@ -19,30 +14,27 @@ if TYPE_CHECKING:
 def show(problem: str | None) -> None:
     """List the problems, or give the rules of one."""
     from judge.reports.statement import render_catalog, render_problem
-    from judge.running.catalog import load_problem, loadable_problems, problem_key
+    from judge.tasks.loading import problem_key
+    from judge.workflows.describe import describe, named_problems
 
-    if problem:
-        echo(render_problem(load_problem(problem_key(problem))))
-    else:
-        echo(render_catalog(loadable_problems(warn)))
+    echo(render_problem(*describe(problem_key(problem))) if problem else render_catalog(named_problems(warn)))
 
 
 @click.command(cls=Command)
 @options.problem
 @click.option("--n", type=int, required=True, metavar="N", help="The size of the instance.")
-@options.family
+@click.option("--family", default="random", metavar="F", help="Generate from this family.  [default: random]")
 @options.seed
-def gen(problem: str, n: int, family: str | None, seed: int) -> None:
+def gen(problem: str, n: int, family: str, seed: int) -> None:
     """Print an instance as an input file.
 
     It is the one that 'judge run' judges first with the same options.
     """
-    from judge.core.cases import Generated, require_generated
-    from judge.running.catalog import load_problem, problem_key
+    from judge.core.cases import Generated
+    from judge.tasks.loading import problem_key
+    from judge.workflows.describe import generate
 
-    rules, case = load_problem(problem_key(problem)), Generated(family or "random", n, 0, seed)
-    require_generated(rules, case.family, n, batch=True)
-    echo(rules.format_file(case.instances(rules)), nl=False)
+    echo(generate(problem_key(problem), Generated(family, n, 0, seed)), nl=False)
 
 
 @click.command(cls=Command)
@@ -59,18 +51,14 @@ def interact(problem: str, **settings: Any) -> None:
     Join it to a contestant with pipes of your own. The verdict goes to standard error, and the exit status is 0
     for an accepted answer and 1 otherwise.
     """
-    from judge.core.cases import start_dialogue
-    from judge.running.catalog import load_problem, problem_key
-    from judge.running.interact import serve
+    from judge.engine.options import Options
+    from judge.tasks.loading import problem_key
+    from judge.workflows.interact import interact
 
-    if not any(settings[name] for name in ("inputs", "family", "case")) and settings["n"] is None:
+    if not any(settings[name] for name in ("inputs", "family", "case", "n")):
         raise click.UsageError("Choose the instance with --input, or with --n and --family.")
-    key = problem_key(problem)
-    dialogue = start_dialogue(load_problem(key), _one_case(key, settings), settings["budget"])
-    sink = os.dup(1)
-    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Closing `sink` then ends the contestant's input.
-    decision = serve(dialogue, 0, sink)
-    echo(printable(f"{decision.verdict}: {decision.message or f'queries used: {dialogue.queries:,}'}"), err=True)
+    decision, queries = interact(problem_key(problem), Options(**settings), warn)
+    echo(printable(f"{decision.verdict}: {decision.message or f'queries used: {queries:,}'}"), err=True)
     if decision.hint:
         echo(printable(f"Hint: {decision.hint}"), err=True)
     exit_with(decision.verdict)
@@ -80,41 +68,20 @@ def interact(problem: str, **settings: Any) -> None:
 @options.problem
 @options.inputs
 @options.family
-@click.option("--n", type=int, metavar="N", help="The size of the instance.  [default: 4]")
+@click.option("--n", type=int, multiple=True, metavar="N", help="The size of the instance.  [default: 4]")
 @click.option("--seed", type=int, metavar="S", help="The same seed gives the same instance.  [default: a new one]")
 @options.budget
 @options.case
 def play(problem: str, seed: int | None, **settings: Any) -> None:
     """Be the contestant yourself."""
     import random
-    import sys
-    from contextlib import redirect_stdout
 
-    from judge.lab.play import Session
-    from judge.running.catalog import load_problem, problem_key
-    from judge.running.options import Options
+    from judge.engine.options import Options
+    from judge.tasks.loading import problem_key
+    from judge.workflows.play import play
 
-    key = problem_key(problem)
-    settings["seed"] = random.randrange(10**6) if seed is None else seed
-    if settings["n"] is None and not settings["inputs"]:
-        settings["n"] = min(4, load_problem(key).max_n)
-    session = Session(Options(**settings).rules(key), _one_case(key, settings), echo)
-    with redirect_stdout(sys.__stdout__):  # `input` edits lines only on the real standard output.
-        exit_with(session.play())
-
-
-def _one_case(key: str, settings: dict[str, Any]) -> "Generated | Given":
-    from judge.running.catalog import load_problem
-    from judge.running.options import Options
-    from judge.running.suite import choose_cases
-
-    cases, warnings = choose_cases(load_problem(key), Options(**settings))
-    for warning in warnings:
-        warn(warning)
-    if len(cases) > 1:
-        names = ", ".join(case.name for case in cases[:10])
-        raise UsageError(f"a game has one instance, and {len(cases)} are given; pick one with --case ({names})")
-    return cases[0]
+    chosen = Options(seed=random.randrange(10**6) if seed is None else seed, **settings)
+    exit_with(play(problem_key(problem), chosen, echo, warn))
 
 
 COMMANDS = [show, play, gen, interact]

@@ -6,16 +6,12 @@ from pathlib import Path
 from typing import NoReturn
 
 from judge.cli.console import echo, echo_json, exit_with, status_line, warn
-from judge.core.results import CaseResult, Report, Turn
+from judge.core.results import CaseResult, Listen, Report, Turn
 from judge.core.verdicts import Verdict
-from judge.reports.terminal import dialogue_line, render_run
-from judge.running.files import write_text
-from judge.running.job import Listen
-from judge.running.options import Options
-from judge.running.suite import Progress
-from protocols.violations import excerpt, printable
-
-_MAX_LIVE_LINE = 10_000
+from judge.engine.options import Options
+from judge.reports.terminal import render_run, render_turn
+from judge.workflows.run import Progress
+from protocols.violations import printable
 
 
 def watch(run: Callable[[Progress, Listen | None], Report], verbose: bool, as_json: bool) -> Report:
@@ -27,11 +23,8 @@ def watch(run: Callable[[Progress, Listen | None], Report], verbose: bool, as_js
         status.show(f"{done:,} of {total:,} cases, {failed:,} failed; last: {last.name} {last.verdict}")
 
     def listen(turn: Turn) -> None:
-        speaker, data = turn
-        lines = [excerpt(line, _MAX_LIVE_LINE) for line in data.splitlines() if line.strip()]
-        if lines:
-            shown = [dialogue_line(speaker, line) if speaker else f"== {line}" for line in lines]
-            echo("\n".join(shown), err=as_json)
+        if text := render_turn(turn):
+            echo(text, err=as_json)
 
     with status_line(not verbose) as status:
         report = run(progress, listen if verbose else None)
@@ -48,9 +41,9 @@ def conclude(report: Report, title: str, rerun: str | None, junit: Path | None, 
     else:
         echo(render_run(report, rerun))
     if junit:
-        from judge.reports.junit import render_junit
+        from judge.reports.junit import write_junit
 
-        write_text(junit, render_junit(report, title))
+        write_junit(junit, report, title)
     exit_with(report.verdict)
 
 

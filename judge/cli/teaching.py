@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from judge.cli import options
-from judge.cli.console import JUDGE_FAILED, Command, echo, status_line, warn
+from judge.cli.console import JUDGE_FAILED, MISUSED, Command, echo, fail, status_line, warn
 from protocols.violations import printable
 
 no_sandbox = click.option("--no-sandbox", is_flag=True, help="Run submissions with all of your own rights.")
@@ -22,7 +22,7 @@ def init(problem: str, folder: Path, lang: str) -> None:
 
     It speaks the protocol and solves the smallest cases. No file is ever overwritten.
     """
-    from judge.lab.starter import write_starter
+    from judge.workflows.starter import write_starter
 
     path = write_starter(problem, lang, folder)
     echo(printable(f"Wrote {path}. Fill in solve(), then:\n  {shlex.join(['judge', 'run', problem, str(path)])}"))
@@ -40,13 +40,17 @@ def grade(lab: Path, submissions: Path, out: Path, jobs: int | None, no_sandbox:
     SUBMISSIONS is a folder or a zip with a folder or a file for each student. Run it again with the same --out to
     resume, or to regrade only what has changed.
     """
-    from judge.lab.classroom import grade_class
+    from judge.engine.options import Options
+    from judge.engine.session import NoSandbox
     from judge.reports.gradebook import render_summary, write_gradebook
-    from judge.running.options import Options
+    from judge.workflows.lab.classroom import grade_class
 
-    with status_line() as status:
-        grades = grade_class(lab, submissions, out, Options(jobs=jobs, sandbox=not no_sandbox), status.show)
-        write_gradebook(grades, out)
+    try:
+        with status_line() as status:
+            grades = grade_class(lab, submissions, out, Options(jobs=jobs, sandbox=not no_sandbox), status.show)
+            write_gradebook(grades, out)
+    except NoSandbox as error:
+        fail(MISUSED, f"{error}. To run submissions with all of your own rights, add --no-sandbox")
     echo(render_summary(grades, out))
     sys.exit(JUDGE_FAILED if grades.ungraded else 0)
 
@@ -64,13 +68,13 @@ def export(source: str, folder: Path, kind: str, no_sandbox: bool) -> None:
     if (kind == "gradescope") != source.lower().endswith(".toml"):
         raise click.UsageError("A lab file (.toml) exports as gradescope, and a problem as an ICPC package.")
     if kind == "gradescope":
-        from judge.lab.gradescope import export_autograder
+        from judge.workflows.lab.gradescope import export_autograder
 
         archive = export_autograder(Path(source), folder, not no_sandbox)
         echo(printable(f"Wrote {archive}. Upload it to Gradescope, and keep it from students: it holds the seed."))
     else:
-        from judge.packages.export import export_package
-        from judge.running.catalog import problem_key
+        from judge.tasks.loading import problem_key
+        from judge.workflows.export.package import export_package
 
         for warning in export_package(problem_key(source), folder, legacy=kind == "icpc-legacy"):
             warn(warning)
@@ -80,8 +84,8 @@ def export(source: str, folder: Path, kind: str, no_sandbox: bool) -> None:
 @click.command(cls=Command)
 def doctor() -> None:
     """Show this machine's toolchains and protections."""
-    from judge.lab.doctor import try_toolchains
     from judge.reports.machine import render_machine
+    from judge.workflows.doctor import try_toolchains
 
     echo(render_machine(try_toolchains()))
 

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from pathlib import Path
 from random import Random
-from typing import Any
+from typing import Any, Union
 
 from judge.core.dialogue import Batch, Dialogue, Game
-from judge.core.errors import UsageError
 from judge.core.problem import ADVERSARY, AnyProblem
 
 
@@ -37,7 +37,7 @@ class Generated:
 
 @dataclass(frozen=True)
 class Given:
-    """A case whose instances are spelt out, as `Problem.pack` writes them."""
+    """A case that holds its instances as text, in the form that `Problem.pack` writes."""
 
     name: str
     n: int
@@ -51,49 +51,32 @@ class Given:
         return [problem.unpack(text) for text in self.packed]
 
 
-def start_game(problem: AnyProblem, case: Generated | Given, batch: bool, budget: int | None) -> Game:
+@dataclass(frozen=True)
+class Test:
+    """A case whose data is in files, which only an outside interactor understands."""
+
+    name: str
+    input: Path | None = None
+    answer: Path | None = None
+    arguments: tuple[str, ...] = ()  # for the interactor
+    n: int | None = None
+
+
+Case = Union[Generated, Given, Test]
+
+
+def start_game(problem: AnyProblem, case: Case, batch: bool, budget: int | None) -> Game:
+    assert not isinstance(case, Test)
     if batch:
         return Batch(problem, case.instances(problem, batch))
     return start_dialogue(problem, case, budget)
 
 
-def start_dialogue(problem: AnyProblem, case: Generated | Given, budget: int | None) -> Dialogue:
+def start_dialogue(problem: AnyProblem, case: Case, budget: int | None) -> Dialogue:
+    assert not isinstance(case, Test)
     if isinstance(case, Generated) and case.family == ADVERSARY:
         hidden, n = problem.adversary(case.n, case.random()), case.n
     else:
         hidden = case.instances(problem)[0]
         n = problem.size(hidden)
     return Dialogue(problem, hidden, n, problem.budget(n) if budget is None else budget)
-
-
-def family_names(problem: AnyProblem, batch: bool = False) -> list[str]:
-    adaptive = problem.provides("adversary") and not batch
-    return [*problem.families(), *([ADVERSARY] if adaptive else [])]
-
-
-def usual_families(problem: AnyProblem, batch: bool) -> list[str]:
-    return [name for name in family_names(problem, batch) if name not in problem.optional_families]
-
-
-def suite_sizes(problem: AnyProblem, batch: bool) -> list[int]:
-    """The batch form hands over the whole instance, so its suite stops at N = 100."""
-    return [n for n in problem.sizes if not batch or n <= 100] or [min(problem.sizes)]
-
-
-def default_suite(problem: AnyProblem, batch: bool, seed: int) -> list[Generated]:
-    """Every usual family at every size, smallest first, so that the first failure is easy to read."""
-    suite = []
-    for n in suite_sizes(problem, batch):
-        suite += [Generated(family, n, 0, seed) for family in usual_families(problem, batch)[: None if n > 1 else 1]]
-        suite += [Generated("random", n, 1, seed)] if n > 1 else []
-    return suite
-
-
-def require_generated(problem: AnyProblem, family: str, n: int, batch: bool) -> None:
-    if family == ADVERSARY and batch and problem.provides("adversary"):
-        raise UsageError("the adversary decides its instance while it answers queries, so it has no batch form")
-    if family not in family_names(problem, batch):
-        known = ", ".join(family_names(problem, batch))
-        raise UsageError(f"{problem.name} has no family '{family}'; it has {known}")
-    if not 1 <= n <= problem.max_n:
-        raise UsageError(f"N must be from 1 to {problem.max_n:,} for {problem.name}, not {n:,}")

@@ -33,6 +33,7 @@ class Game(ABC):
         self.n = n
         self.opening = opening.encode()
         self.fault: Violation | None = None
+        self.why_bad: str | None = None  # what was wrong with a bad line, without the line itself
         self.answer: list[str] | None = None  # the last one given, right or wrong
         self.finished = False  # the judge has nothing more to say
         self.shortcut: Shortcut = lambda chunk: None
@@ -85,6 +86,7 @@ class Game(ABC):
                 try:
                     self._take(line)
                 except BadMessage as fault:
+                    self.why_bad = fault.message
                     where = f"line {self._reader.number}, {quote(line)}"
                     raise BadMessage(f"{where}: {fault.message}", fault.hint) from None
         except Violation as fault:
@@ -122,7 +124,7 @@ def _plain_query(word: str) -> re.Pattern[bytes]:
 
 
 class _ReplyLines(dict[str, bytes]):
-    """Vets and encodes each distinct reply once."""
+    """Checks and encodes each distinct reply once."""
 
     def __missing__(self, reply: object) -> bytes:
         if not isinstance(reply, str) or "\n" in reply or "\r" in reply:

@@ -2,12 +2,41 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from enum import Enum
+from typing import Any
+
+from judge.core.errors import UsageError
 
 DEFAULT_MEMORY_MIB = 512
 MAX_TASKS = 256  # processes and threads together, in the sandbox
 MAX_DISK_MIB = 64  # in the sandbox's scratch folder
+MAX_CASES = 10_000_000
+MAX_SECONDS = 86_400
+_WHOLE_NUMBERS = {  # the least and the greatest value of each setting; all other settings are seconds
+    "cases": (1, MAX_CASES),
+    "budget": (0, 2**31 - 1),
+    "memory_limit": (1, 2**20),
+    "jobs": (1, 256),
+    "n": (1, math.inf),
+    "seed": (-math.inf, math.inf),
+}
+
+
+def check_number(setting: str, value: Any) -> None:
+    """Refuse a value that a user gave for a setting, if it is out of range. None means that none was given."""
+    name = setting.replace("_", " ")
+    if value is None:
+        return
+    if setting not in _WHOLE_NUMBERS:
+        if type(value) not in (int, float) or not 0 < value <= MAX_SECONDS:
+            raise UsageError(f"{name} must be above 0 and at most {MAX_SECONDS:,}, not {value!r}")
+        return
+    low, high = _WHOLE_NUMBERS[setting]
+    if type(value) is not int or not low <= value <= high:
+        span = (f" from {low:,}" if low > -math.inf else "") + (f" to {high:,}" if high < math.inf else "")
+        raise UsageError(f"{name} must be a whole number{span}, not {value!r}")
 
 
 @dataclass(frozen=True)
@@ -23,9 +52,8 @@ class Limits:
 
 @dataclass(frozen=True)
 class Rules:
-    """All that decides a verdict, beside the case and the program."""
+    """All that decides a verdict, apart from the problem, the case and the program."""
 
-    problem: str
     limits: Limits
     batch: bool = False
     budget: int | None = None
@@ -52,6 +80,10 @@ class Ending:
     wall_seconds: float
     peak_mib: float
     stderr: str
+
+    @classmethod
+    def from_json(cls, fields: dict[str, Any]) -> Ending:
+        return cls(**{**fields, "stopped": fields["stopped"] and Stop(fields["stopped"])})
 
     @property
     def clean(self) -> bool:

@@ -50,6 +50,7 @@ class Problem(ABC, Generic[Hidden]):
     title = ""  # the task in a few words
     query_word = COMPARE
     sizes: Sequence[int] = (1, 2, 3, 10, 100)  # of the default suite
+    min_n = 1
     max_n = 1_000_000_000
     time_limit = 2.0
     batch_time_limit: float | None = None  # None: there is no batch form
@@ -99,7 +100,7 @@ class Problem(ABC, Generic[Hidden]):
         return None
 
     def simpler(self, hidden: Hidden) -> Iterable[Hidden]:
-        """Legal instances that are strictly smaller or plainer, boldest first, for shrinking."""
+        """Legal instances that are strictly smaller or simpler, for shrinking. Give the smallest first."""
         return ()
 
     def smallest(self) -> Iterable[Hidden]:

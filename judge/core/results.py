@@ -6,7 +6,7 @@ import re
 from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Callable
 
 from judge.core.problem import Picture
 from judge.core.verdicts import Verdict, overall
@@ -15,11 +15,12 @@ from protocols.violations import excerpt
 FORMAT = 1
 JUDGE, CONTESTANT = "judge", "contestant"
 Turn = tuple[str, bytes]  # who spoke, and what
+Listen = Callable[[Turn], None]  # hears a game as it is played
 
 _NON_BLANK_LINE = re.compile(rb"\S[^\n]*")
 _JSON_FIELDS = (
     *("name", "n", "verdict", "queries", "budget", "cpu_seconds", "wall_seconds", "peak_mib"),
-    *("message", "hint", "transcript"),
+    *("message", "hint", "transcript", "score"),
 )
 
 
@@ -36,6 +37,7 @@ class CaseResult:
     wall_seconds: float | None = None
     peak_mib: float | None = None
     transcript: str | None = None
+    score: float | None = None  # None unless the problem gives scores
     # The rest is for reports, and is not part of the JSON or the public API.
     lower_bound: int | None = None
     stderr: str = ""
@@ -51,6 +53,9 @@ class Report:
     cases: tuple[CaseResult, ...]
     warnings: tuple[str, ...] = ()
     protections: tuple[str, ...] = ()  # of the sandbox, where one was used
+    main: str | None = None  # the source file where the program starts
+    passed_over: tuple[str, ...] = ()  # other files that could have been the program
+    score: float | None = None
 
     @classmethod
     def of_judge_error(cls, name: str, message: str) -> Report:
@@ -74,6 +79,9 @@ class Report:
             "cases": [case.to_json() for case in self.cases],
             "warnings": list(self.warnings),
             "protections": list(self.protections),
+            "main": self.main,
+            "passed_over": list(self.passed_over),
+            "score": self.score,
         }
 
 

@@ -57,6 +57,8 @@ class Decision:
     verdict: Verdict
     message: str | None = None
     hint: str | None = None
+    may_be_unflushed: bool = False  # A missing flush would explain it, and a second run can test that.
+    score: float | None = None  # where the problem gives scores
 
 
 @dataclass(frozen=True)
@@ -110,6 +112,12 @@ def describe_status(status: int) -> str:
     return f"exited with status {status}" if status >= 0 else f"was killed by {_signal_name(-status)}"
 
 
+def describe_tool_failure(ending: Ending) -> str:
+    """For a generator or a validator: how it ended, and what it wrote to standard error."""
+    how = f"passed its {ending.stopped.value} limit" if ending.stopped else describe_status(ending.status)
+    return f"{how}:\n{ending.stderr.strip()}" if ending.stderr.strip() else how
+
+
 def _idle(heard: Heard, ending: Ending, limits: Limits) -> Decision:
     if ending.stopped is Stop.DEADLOCK:
         message = "it waits for input while the judge waits for it"
@@ -121,7 +129,7 @@ def _idle(heard: Heard, ending: Ending, limits: Limits) -> Decision:
         return Decision(Verdict.IDLE, message, "Exit after the answer.")
     if ending.stopped is Stop.SLEEP:
         return Decision(Verdict.IDLE, message, "Look for a sleep, a lock never released, or a missing flush.")
-    return Decision(Verdict.IDLE, message, FLUSH_HINT)
+    return Decision(Verdict.IDLE, message, FLUSH_HINT, may_be_unflushed=True)
 
 
 def _signal_name(number: int) -> str:

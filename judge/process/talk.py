@@ -63,21 +63,28 @@ def talk(command: Command, limits: Limits, party: Party, listen: Callable[[Turn]
 
 def run_tool(command: Command, limits: Limits) -> tuple[Ending, str]:
     """Run a program with no input. Return how it ended, and the start of its standard output."""
-    collector = _Collector()
-    ending = talk(command, limits, collector)
-    return ending, collector.output.decode("utf-8", "backslashreplace")
+    ending, output = run_filter(command, limits, b"", _TOOL_OUTPUT_KEPT)
+    return ending, output.decode("utf-8", "backslashreplace")
+
+
+def run_filter(command: Command, limits: Limits, given: bytes, keep: int) -> tuple[Ending, bytes]:
+    """Run a program on an input. Return how it ended, and the first `keep` bytes of its standard output."""
+    collector = _Collector(given, keep)
+    return talk(command, limits, collector), bytes(collector.output)
 
 
 class _Collector:
-    """The party for a tool such as a compiler: it sends nothing, and keeps the start of the output."""
+    """The party for a tool such as a compiler: it sends all its input at once, and keeps the start of the output."""
 
-    opening, finished, fault = b"", True, None
+    finished, fault = True, None
 
-    def __init__(self) -> None:
-        self.output = b""
+    def __init__(self, opening: bytes, keep: int) -> None:
+        self.opening = opening
+        self.output = bytearray()
+        self._keep = keep
 
     def feed(self, chunk: bytes) -> bytes:
-        self.output += chunk[: _TOOL_OUTPUT_KEPT - len(self.output)]
+        self.output += chunk[: self._keep - len(self.output)]
         return b""
 
     def room(self) -> int:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from judge.core.verdicts import Verdict
-from judge.lab.marks import Marks
+from judge.workflows.lab.marks import Marks
 
 Point = tuple[float, float]
 

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from judge.core.results import FORMAT
 from judge.core.verdicts import Verdict
-from judge.lab.marks import Grades
+from judge.files import write_text
 from judge.reports.layout import coloured, counted, paragraphs, sandbox_line, section, table, tally
 from judge.reports.pages import write_pages
-from judge.running.files import write_text
+from judge.workflows.lab.marks import Grades
 from protocols.violations import printable
 
 
@@ -39,7 +39,7 @@ def render_summary(grades: Grades, out: Path) -> str:
         table(rows, left=("group", "verdicts")),
         sandbox_line(grades.protections),
         section("The reference contestant itself fails", "\n".join(unfair)),
-        section(coloured(Verdict.JE, "JE: these have no score yet; mend the cause and grade again"), ungraded),
+        section(coloured(Verdict.JE, "JE: these have no score yet; fix the cause and grade again"), ungraded),
         f"{counted(len(scores), 'student')} graded{mean}; {counted(grades.cases_run, 'case')} run this time.\n"
         + printable(f"Wrote {out / 'grades.csv'}, {out / 'grades.json'} and {out / 'index.html'}."),
     )

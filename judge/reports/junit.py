@@ -1,13 +1,19 @@
 """A run's report as JUnit XML, which CI systems display."""
 
+from pathlib import Path
 from xml.etree import ElementTree
 
 from judge.core.results import FORMAT, Report
 from judge.core.verdicts import Verdict
+from judge.files import write_text
 from protocols.violations import printable
 
 
-def render_junit(report: Report, problem: str) -> str:
+def write_junit(path: Path, report: Report, problem: str) -> None:
+    write_text(path, _render(report, problem))
+
+
+def _render(report: Report, problem: str) -> str:
     verdicts = [case.verdict for case in report.cases]
     errors, name = verdicts.count(Verdict.JE), printable(problem)
     root = ElementTree.Element("testsuites")

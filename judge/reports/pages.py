@@ -9,9 +9,9 @@ import jinja2
 
 from judge.core.results import FORMAT
 from judge.core.verdicts import MEANINGS, Verdict
-from judge.lab.marks import Grades
+from judge.files import DistinctNames, file_name, write_text
 from judge.reports.drawing import plot_queries, ring
-from judge.running.files import distinct, file_name, write_text
+from judge.workflows.lab.marks import Grades
 from protocols.violations import printable
 
 _SIGNATURE = '<meta name="generator" content="interactive-judge'
@@ -28,7 +28,8 @@ def write_pages(grades: Grades, out: Path) -> None:
     )
     templates.globals.update(meanings=MEANINGS, ring=ring, format_version=FORMAT, protections=grades.protections)
     templates.globals.update(title=grades.lab.title, max_score=grades.lab.max_score)
-    files = [f"{name}.html" for name in distinct(file_name(marks.student) for marks in grades.students)]
+    distinct = DistinctNames()
+    files = [f"{distinct(file_name(marks.student))}.html" for marks in grades.students]
     for marks, file in zip(grades.students, files, strict=True):
         plot = plot_queries([marks], grades.reference)
         write_text(out / "students" / file, templates.get_template("student.html").render(marks=marks, plot=plot))

@@ -1,31 +1,55 @@
 """What `judge show` says about problems."""
 
-from judge.core.cases import family_names, suite_sizes
-from judge.core.facts import DEFAULT_MEMORY_MIB
-from judge.core.problem import PROTOCOL, AnyProblem
-from judge.reports.layout import figure, paragraphs, section, table
+from collections.abc import Mapping
+
+from judge.core.space import CaseSpace
+from judge.reports.layout import counted, figure, paragraphs, section, table
+from judge.tasks.expectations import Timing
+from judge.tasks.task import QueryBounds, Task
+from protocols.violations import printable
+
+_MAX_TEST_NAMES = 8
 
 
-def render_catalog(problems: dict[str, AnyProblem]) -> str:
-    rows = [{"problem": name, "task": problem.title} for name, problem in problems.items()]
+def render_catalog(tasks: Mapping[str, Task]) -> str:
+    rows = [{"problem": name, "task": printable(task.statement.title)} for name, task in tasks.items()]
     return paragraphs(table(rows, left=("problem", "task")), "'judge show PROBLEM' gives the rules.")
 
 
-def render_problem(problem: AnyProblem) -> str:
-    batch = f" ({problem.batch_time_limit:g} s in batch form)" if problem.batch_time_limit else ""
-    limits = f"{problem.time_limit:g} s of CPU{batch}, {DEFAULT_MEMORY_MIB} MiB, N up to {problem.max_n:,}"
+def render_problem(task: Task, bounds: Mapping[int, QueryBounds]) -> str:
+    statement = task.statement
     sizes = [
-        {"N": figure(n), "budget": figure(problem.budget(n)), "lower bound": figure(problem.lower_bound(n))}
-        for n in suite_sizes(problem, batch=False)
-    ]
-    families = [
-        f"{name} (on request only)" if name in problem.optional_families else name for name in family_names(problem)
+        {"N": figure(n), "budget": figure(at_n.budget), "lower bound": figure(at_n.lower_bound)}
+        for n, at_n in bounds.items()
     ]
     return paragraphs(
-        section(problem.name, problem.statement),
-        section("Protocol", PROTOCOL.format(word=problem.query_word)),
-        section("Batch form (--batch)", problem.batch_statement),
-        section("Limits", limits),
-        section("Sizes in the default suite", table(sizes)),
-        section("Families", ", ".join(families)),
+        section(printable(task.name), printable(statement.text) or "It has no statement that the judge can show."),
+        section("Protocol", statement.protocol),
+        section("Batch form (--batch)", statement.batch_form),
+        section("Limits", _limits(task)),
+        section("Tests", _tests(task)),
+        section("Sizes in the default suite", table(sizes) if sizes else None),
+        section("Families", _families(task.generator.space) if task.generator else None),
     )
+
+
+def _limits(task: Task) -> str:
+    if isinstance(task.time_limit, Timing):
+        time = f"{task.time_limit.factor:g} times the CPU time of the slowest accepted submission"
+    else:
+        time = f"{task.time_limit:g} s of CPU"
+    if task.batch_time_limit:
+        time += f" ({task.batch_time_limit:g} s in batch form)"
+    largest = f", N up to {task.generator.space.max_n:,}" if task.generator and task.has_own_rules else ""
+    return f"{time}, {task.memory_mib} MiB{largest}"
+
+
+def _tests(task: Task) -> str | None:
+    names = [test.name for test in task.tests[:_MAX_TEST_NAMES]]
+    more = ", ..." if len(task.tests) > _MAX_TEST_NAMES else ""
+    return f"{counted(len(task.tests), 'test')}: {', '.join(names)}{more}" if names else None
+
+
+def _families(space: CaseSpace) -> str:
+    names = [f"{name} (on request only)" if name in space.optional_families else name for name in space.all_families()]
+    return ", ".join(names)

@@ -6,7 +6,7 @@ from textwrap import fill
 from judge.core.verdicts import MEANINGS, Verdict
 from judge.reports.layout import coloured, counted, figure, paragraphs, section, table
 from judge.reports.terminal import explain
-from judge.stressing.results import Counterexample, Covered, StressReport
+from judge.workflows.stress.results import Counterexample, Covered, StressReport
 
 FLAKY = """\
 The program is flaky: on the same instance it does not fail the same way each time. Look for an

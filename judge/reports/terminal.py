@@ -2,24 +2,25 @@
 
 from collections.abc import Iterable, Sequence
 
-from judge.core.results import CaseResult, Report
+from judge.core.results import CaseResult, Report, Turn
 from judge.core.verdicts import MEANINGS, Verdict
 from judge.reports.layout import coloured, counted, figure, paragraphs, sandbox_line, section, table, tally
-from protocols.violations import printable
+from protocols.violations import excerpt, printable
 
 MAX_ROWS = 20
 MAX_NAMES = 8
 MAX_STDERR_LINES = 24
+MAX_LIVE_LINE = 10_000
 
 
 def render_run(report: Report, rerun: str | None) -> str:
     """`rerun` is the command for the first failure."""
     failure = report.first_failure
     if failure and failure.verdict is Verdict.CE:
-        return paragraphs(explain(failure), f"{coloured(Verdict.CE)}: no case was run")
+        return paragraphs(_program(report), explain(failure), f"{coloured(Verdict.CE)}: no case was run")
     sandbox = sandbox_line(report.protections) if report.protections else ""
     details = paragraphs(explain(failure), section("Rerun this case", rerun)) if failure else ""
-    return paragraphs(_table(report.cases), sandbox, details, _conclusion(report))
+    return paragraphs(_program(report), _table(report.cases), sandbox, details, _conclusion(report))
 
 
 def render_replay(report: Report) -> str:
@@ -40,8 +41,21 @@ def explain(case: CaseResult) -> str:
     )
 
 
+def render_turn(turn: Turn) -> str:
+    """A part of a dialogue as it happens. A turn with no speaker names the case that starts."""
+    speaker, data = turn
+    lines = [excerpt(line, MAX_LIVE_LINE) for line in data.splitlines() if line.strip()]
+    return "\n".join(dialogue_line(speaker, line) if speaker else f"== {line}" for line in lines)
+
+
 def dialogue_line(speaker: str, text: str) -> str:
     return f"{speaker:<12}{text}" if speaker else text
+
+
+def _program(report: Report) -> str:
+    if not report.passed_over:
+        return ""
+    return printable(f"The program is {report.main}. Passed over: {', '.join(report.passed_over)}.")
 
 
 def _both_ends(text: str) -> str:

@@ -1,8 +1,8 @@
 """`judge verify`'s report for a person at a terminal."""
 
 from judge.core.verdicts import Verdict
-from judge.packages.judging import Verification, Verified
 from judge.reports.layout import coloured, counted, figure, paragraphs, section, table
+from judge.workflows.verify import Verification, Verified
 from protocols.violations import printable
 
 

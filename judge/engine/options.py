@@ -1,0 +1,35 @@
+"""The options that commands share. They are checked here, for the command line, the API and lab files alike."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from judge.core.facts import check_number
+
+
+@dataclass(frozen=True)
+class Options:
+    # Which cases:
+    inputs: Sequence[Path] = ()
+    family: Sequence[str] = ()
+    n: Sequence[int] = ()
+    cases: int | None = None
+    case: str | None = None
+    seconds: float | None = None
+    seed: int = 0
+    # The rules:
+    batch: bool = False
+    budget: int | None = None
+    time_limit: float | None = None
+    memory_limit: int | None = None
+    tty: bool = False
+    # How they run:
+    jobs: int | None = None
+    sandbox: bool = False
+    transcripts: Path | None = None
+
+    def __post_init__(self) -> None:
+        for name in ("cases", "budget", "memory_limit", "jobs", "seed", "time_limit", "seconds"):
+            check_number(name, getattr(self, name))
+        for n in self.n:
+            check_number("n", n)

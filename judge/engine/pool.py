@@ -1,0 +1,216 @@
+"""Worker processes, one for each core.
+
+Timers, CPU affinity and child processes belong to a whole process, so they live in the workers, and any thread may
+use a pool. A problem's own code runs only there too. The pool stops a worker that stays silent for too long.
+"""
+
+import os
+import pickle
+import subprocess
+import sys
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from multiprocessing.connection import Pipe, wait
+from pathlib import Path
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from judge.core.errors import UsageError
+from judge.core.results import Listen
+from judge.core.verdicts import describe_status
+from judge.engine.worker import Kind
+from judge.process.system import SYSTEM
+
+Result = TypeVar("Result")
+
+PATIENCE_SECONDS = 20.0
+_LAST_WORDS_SECONDS = 2.0  # how long an interrupted worker gets to say where it was
+_LOOK_SECONDS = 0.5
+_QUICK_SECONDS = 0.05
+_MAX_WAITING_BYTES = 4096  # Sending a larger job to a busy worker could block.
+_START = """\
+import sys
+if sys.argv[1] not in sys.path: sys.path.insert(0, sys.argv[1])
+from judge.engine.worker import main; main(*map(int, sys.argv[2:]))"""
+
+
+@dataclass(frozen=True)
+class Job(Generic[Result]):
+    work: Callable[[], Result]  # It must be picklable.
+    patience: float = PATIENCE_SECONDS  # how long it may run outside the judge's I/O loops
+
+
+@dataclass(frozen=True)
+class Failed:
+    """Stands for the result of a job that raised an exception, hung or lost its worker."""
+
+    reason: str
+    hung: bool = False
+
+
+class _Ticket(NamedTuple):
+    place: int
+    packed: bytes
+    patience: float
+    inbox: deque[tuple[int, Any]]  # where its result goes
+
+
+class _Worker:
+    def __init__(self, share_streams: bool) -> None:
+        self.channel, far_end = Pipe()
+        streams = None if share_streams else subprocess.DEVNULL
+        arguments = [str(Path(__file__).parents[2]), str(far_end.fileno()), str(os.getpid())]
+        with far_end:
+            # In its own session it lives to clean up, whatever signal the judge's process group gets.
+            self.process = subprocess.Popen(
+                [sys.executable, "-P", "-c", _START, *arguments],
+                stdin=streams,
+                stdout=streams,
+                pass_fds=[far_end.fileno()],
+                start_new_session=True,
+            )
+        self.tickets: deque[_Ticket] = deque()
+        self.is_quick = False  # whether its last job was
+        self.silent_seconds = 0.0
+        self.interrupted = False
+        self._busy_since = 0.0
+
+    def give(self, ticket: _Ticket) -> None:
+        if not self.tickets:
+            self._busy_since = time.monotonic()
+        self.tickets.append(ticket)
+        with suppress(ConnectionError):  # It has died, and the pool finds that when it reads.
+            self.channel.send_bytes(ticket.packed)
+
+    def finish(self, result: object) -> None:
+        now = time.monotonic()
+        self.is_quick = now - self._busy_since < _QUICK_SECONDS
+        self._busy_since = now
+        ticket = self.tickets.popleft()
+        if isinstance(result, Failed) and self.interrupted:
+            cause = f"the problem's code gave no result for {ticket.patience:.0f} s, so the judge stopped it"
+            result = Failed(f"{cause}\n{result.reason}".rstrip(), hung=True)
+        self.interrupted = False
+        ticket.inbox.append((ticket.place, result))
+
+    def note_silence(self, seconds: float) -> None:
+        self.silent_seconds += seconds
+        late = self.silent_seconds - self.tickets[0].patience
+        if late > _LAST_WORDS_SECONDS:
+            self.process.kill()
+        elif late > 0 and not self.interrupted:
+            self.interrupted = True
+            SYSTEM.interrupt_worker(self.process.pid)
+
+    def dismiss(self) -> None:
+        self.channel.close()
+        if self.tickets:
+            self.process.terminate()
+
+    def wait(self) -> int:
+        try:
+            return self.process.wait(timeout=_LAST_WORDS_SECONDS)
+        except subprocess.TimeoutExpired:
+            self.process.kill()
+            return self.process.wait()
+
+
+class Pool:
+    def __init__(self, size: int | None = None, listen: Listen | None = None, share_streams: bool = False) -> None:
+        self.size = size or SYSTEM.usable_cores()
+        self._listen = listen
+        self._share_streams = share_streams
+        self._workers: list[_Worker] = []
+
+    def close(self) -> None:
+        """End all workers. A later job starts new ones."""
+        for worker in self._workers:
+            worker.dismiss()
+        for worker in self._workers:
+            worker.wait()
+        self._workers.clear()
+
+    def warm_up(self, count: int) -> None:
+        """Start workers for `count` jobs now, so that they load while the caller prepares."""
+        while len(self._workers) < min(count, self.size):
+            self._workers.append(_Worker(self._share_streams))
+
+    def map(self, jobs: Iterable[Job[Result]]) -> Iterator[Result | Failed]:
+        """The results in the order of the jobs. The caller may stop early, and may run other jobs in between."""
+        early: dict[int, Result | Failed] = {}
+        due = 0
+        for place, result in self.as_completed(jobs):
+            early[place] = result
+            while due in early:
+                yield early.pop(due)
+                due += 1
+
+    def as_completed(self, jobs: Iterable[Job[Result]]) -> Iterator[tuple[int, Result | Failed]]:
+        """Each result with the place of its job, as soon as it is there. A job's `UsageError` is raised here."""
+        inbox: deque[tuple[int, Any]] = deque()
+        tickets = (_Ticket(place, pickle.dumps(job.work), job.patience, inbox) for place, job in enumerate(jobs))
+        upcoming, unfinished = next(tickets, None), 0
+        while upcoming or unfinished:
+            if upcoming and (worker := self._worker_for(upcoming)):
+                worker.give(upcoming)
+                upcoming, unfinished = next(tickets, None), unfinished + 1
+            elif inbox:  # only now, so that no worker waits while the caller thinks
+                place, result = inbox.popleft()
+                unfinished -= 1
+                if isinstance(result, UsageError):
+                    raise result
+                yield place, result
+            else:
+                self._collect()
+
+    def _worker_for(self, ticket: _Ticket) -> _Worker | None:
+        if all(worker.tickets for worker in self._workers):
+            self.warm_up(len(self._workers) + 1)
+        for worker in self._workers:
+            if not worker.tickets:
+                return worker
+        # Between quick jobs the wait for the next one would show, so one may wait in line.
+        for worker in self._workers:
+            if worker.is_quick and len(worker.tickets) == 1 and len(ticket.packed) <= _MAX_WAITING_BYTES:
+                return worker
+        return None
+
+    def _collect(self) -> None:
+        busy = [worker for worker in self._workers if worker.tickets]
+        start = time.monotonic()
+        ready = wait([worker.channel for worker in busy], _LOOK_SECONDS)
+        waited = min(time.monotonic() - start, _LOOK_SECONDS)  # Any more means that the judge itself was stopped.
+        for worker in busy:
+            if worker.channel in ready:
+                self._receive(worker)
+            else:
+                worker.note_silence(waited)
+
+    def _receive(self, worker: _Worker) -> None:
+        try:
+            kind, value = worker.channel.recv()
+        except (EOFError, OSError):
+            self._replace(worker)
+            return
+        worker.silent_seconds = 0
+        if kind is Kind.RESULT:
+            worker.finish(value)
+        elif kind is Kind.REFUSED:
+            worker.finish(UsageError(value))
+        elif kind is Kind.FAILED:
+            worker.finish(Failed(value))
+        elif kind is Kind.TURN and self._listen:
+            self._listen(value)
+
+    def _replace(self, dead: _Worker) -> None:
+        """Its running job has failed. A job that waited in line goes to a new worker."""
+        self._workers.remove(dead)
+        dead.channel.close()
+        status = dead.wait()
+        dead.finish(Failed("" if dead.interrupted else f"the judge's worker process {describe_status(status)}"))
+        if dead.tickets:
+            self.warm_up(len(self._workers) + 1)
+            for ticket in dead.tickets:
+                self._workers[-1].give(ticket)

@@ -1,0 +1,183 @@
+"""A session owns the workers and the sandbox. It loads a task, builds programs and judges cases."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import ParamSpec, Self
+
+from judge.core.cases import Case
+from judge.core.errors import JudgeError, UsageError
+from judge.core.facts import Limits, Rules
+from judge.core.results import Listen
+from judge.core.verdicts import Decision, Verdict
+from judge.engine.building import Build, ProgramChoice, Reference, Source, build_source
+from judge.engine.case import CaseJob, Outcome, patience_for
+from judge.engine.options import Options
+from judge.engine.pool import PATIENCE_SECONDS, Failed, Job, Pool, Result
+from judge.languages.build import BuildSettings, source_of
+from judge.languages.program import PACKAGES_FOLDER, references_in
+from judge.process.command import Sandbox
+from judge.process.system import SYSTEM
+from judge.tasks.expectations import Timing
+from judge.tasks.loading import load_task
+from judge.tasks.task import Task
+
+Arguments = ParamSpec("Arguments")
+Problem = str | Callable[[], Task]  # a key from `problem_key`, or a function that a worker calls
+
+_SECONDS_WHILE_TIMING = 60.0
+
+
+class NoSandbox(UsageError):
+    """The user asked for a sandbox, and this machine has none."""
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One program on one case."""
+
+    build: Build
+    case: Case
+    rules: Rules
+    transcript: Path | None = None
+
+
+class Session:
+    def __init__(self, options: Options, listen: Listen | None = None, share_streams: bool = False) -> None:
+        """With `listen`, the cases run one at a time and their dialogues are passed to it."""
+        if options.sandbox and (reason := SYSTEM.sandbox_obstacle()):
+            raise NoSandbox(f"this machine cannot confine programs: {reason}")
+        self.options = options
+        self.protections = SYSTEM.sandbox_protections() if options.sandbox else ()
+        self.pool = Pool(1 if listen else options.jobs, listen, share_streams)
+        self._verbose = listen is not None
+        self._secrets: list[str | Path] = [*options.inputs, *filter(None, [options.transcripts])]
+        self._inferred_seconds: dict[str, float] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *details: object) -> None:
+        self.pool.close()
+
+    def call(
+        self, function: Callable[Arguments, Result], *arguments: Arguments.args, **keywords: Arguments.kwargs
+    ) -> Result:
+        """Run a function in a worker. That is the only way to run a problem's own code."""
+        return self.wait_for(partial(function, *arguments, **keywords))
+
+    def wait_for(self, work: Callable[[], Result], patience: float = PATIENCE_SECONDS) -> Result:
+        """As `call`, for work that may need longer."""
+        return _or_raise(next(self.pool.map([Job(work, patience)])))
+
+    def load(self, problem: Problem, build_tools: bool = True) -> Task:
+        task = self.call(load_task, problem) if isinstance(problem, str) else self.call(problem)
+        self.hide(*task.files)
+        if build_tools:
+            for built in self.pool.map(Job(tool.program) for tool in task.tools):
+                _or_raise(built)
+        return task
+
+    def hide(self, *paths: str | Path) -> None:
+        """Keep files and folders from the programs that are built from now on, if they are confined."""
+        self._secrets += paths
+
+    def rules(self, task: Task, options: Options | None = None) -> Rules:
+        """The task's limits, changed by `options` or else by the session's."""
+        options = options or self.options
+        if options.batch and task.batch_time_limit is None:
+            raise UsageError(f"{task.name} has no batch form")
+        if options.budget is not None and options.batch:
+            raise UsageError("the batch form counts no queries, so it takes no budget")
+        if options.budget is not None and not task.takes_budget:
+            raise UsageError(f"{task.name} sets its own query limit, so it takes no budget")
+        seconds = options.time_limit or (task.batch_time_limit if options.batch else None) or self._time_limit(task)
+        return Rules(
+            Limits(seconds, options.memory_limit or task.memory_mib), options.batch, options.budget, options.tty
+        )
+
+    def settings(self, cache: Path | None = None) -> BuildSettings:
+        """How a contestant's program is built."""
+        if not self.options.sandbox:
+            return BuildSettings(None, cache)
+        references = (str(PACKAGES_FOLDER / "contestant"), *references_in("/usr", "/usr/local"))
+        return BuildSettings(Sandbox(hidden=(*references, *map(os.path.abspath, self._secrets))), cache)
+
+    def build(self, task: Task, choice: ProgramChoice, batch: bool = False) -> Build:
+        """Build the one program that a user named. If it is unclear what they mean, that is wrong usage."""
+        [built] = self.build_all([_source(task, choice, batch)], self.settings())
+        if built.failure and built.never_tried:
+            raise UsageError(built.failure.message)
+        return built
+
+    def build_all(self, sources: Iterable[Source], settings: BuildSettings) -> Iterator[Build]:
+        for built in self.pool.map(Job(partial(build_source, source, settings)) for source in sources):
+            yield Build(failure=Decision(Verdict.JE, built.reason)) if isinstance(built, Failed) else built
+
+    def judge(self, task: Task, trials: Iterable[Trial], keep_failures: bool = False) -> Iterator[Outcome]:
+        """An outcome for each trial, in order. Trials are taken only as workers become free."""
+        taken: deque[Trial] = deque()
+
+        def jobs() -> Iterator[Job[Outcome]]:
+            for trial in trials:
+                taken.append(trial)
+                yield self._job(task, trial, keep_failures)
+
+        for outcome in self.pool.map(jobs()):
+            yield _outcome(taken.popleft(), outcome)
+
+    def judge_unordered(self, task: Task, trials: Sequence[Trial]) -> Iterator[tuple[int, Outcome]]:
+        """Each outcome with the place of its trial, as soon as it is there."""
+        for place, outcome in self.pool.as_completed(self._job(task, trial, False) for trial in trials):
+            yield place, _outcome(trials[place], outcome)
+
+    def _job(self, task: Task, trial: Trial, keep_failure: bool) -> Job[Outcome]:
+        program, failure = trial.build.program, trial.build.failure
+        if program is None:
+            assert failure
+            return Job(partial(Outcome.unplayed, trial.case, failure))
+        work = CaseJob(task.referee, trial.case, program, trial.rules, trial.transcript, self._verbose, keep_failure)
+        return Job(work, patience_for(trial.case.n))
+
+    def _time_limit(self, task: Task) -> float:
+        if not isinstance(task.time_limit, Timing):
+            return task.time_limit
+        if task.key not in self._inferred_seconds:
+            self._inferred_seconds[task.key] = task.time_limit.limit_for(self._slowest_submission(task))
+        return self._inferred_seconds[task.key]
+
+    def _slowest_submission(self, task: Task) -> float:
+        paths = [item.path for item in task.submissions if item.sets_time_limit]
+        if not paths:
+            raise UsageError(f"{task.name} has no time limit and no accepted submission; give a --time-limit")
+        rules = Rules(Limits(_SECONDS_WHILE_TIMING, task.memory_mib))
+        with Session(Options(jobs=self.options.jobs)) as quiet:  # The user wants to hear only their own program.
+            builds = list(quiet.build_all(paths, quiet.settings()))
+            outcomes = quiet.judge(task, (Trial(built, test, rules) for built in builds for test in task.tests))
+            results = [outcome.result for outcome in outcomes if outcome.result.verdict is Verdict.AC]
+        return max((result.cpu_seconds or 0 for result in results), default=0)
+
+
+def _source(task: Task, choice: ProgramChoice, batch: bool) -> Source:
+    if not isinstance(choice, Reference):
+        return source_of([os.fspath(word) for word in ([choice] if isinstance(choice, str | os.PathLike) else choice)])
+    if batch not in task.references:
+        form = " for the batch form" if task.references else ""
+        kinds = "A plug-in's is its solve() method, and a package's is its first accepted submission"
+        raise UsageError(f"{task.name} has no reference contestant{form}. {kinds}")
+    return task.references[batch]
+
+
+def _outcome(trial: Trial, result: Outcome | Failed) -> Outcome:
+    if isinstance(result, Failed):
+        return Outcome.unplayed(trial.case, Decision(Verdict.JE, result.reason), result.hung)
+    return result
+
+
+def _or_raise(result: Result | Failed) -> Result:
+    if isinstance(result, Failed):
+        raise JudgeError(result.reason)
+    return result

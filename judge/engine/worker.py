@@ -1,0 +1,88 @@
+"""A worker process. It takes jobs from the pool one at a time, and sends back a message for each."""
+
+import gc
+import importlib
+import os
+import sys
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from enum import Enum, auto
+from multiprocessing.connection import Connection
+from typing import NoReturn
+
+from judge.core.errors import UsageError
+from judge.core.failures import describe_failure
+from judge.core.results import Turn
+from judge.process.system import SYSTEM, Dismissed, Overdue
+
+_SIGN_OF_LIFE_SECONDS = 0.5
+
+
+class Kind(Enum):
+    """What a message from a worker holds."""
+
+    RESULT = auto()
+    REFUSED = auto()  # the text of a UsageError
+    FAILED = auto()  # what went wrong
+    TURN = auto()  # a part of a dialogue, for the listener
+    ALIVE = auto()  # nothing: the job goes on
+
+
+class _Link:
+    """The worker's ways to the outside."""
+
+    pool: Connection
+    last_sign_of_life = 0.0
+    streams = (-1, -1)  # the standard input and output that the worker was started with
+
+
+def main(channel: int, parent: int) -> NoReturn:
+    os.set_inheritable(channel, False)
+    _Link.pool, _Link.streams = Connection(channel), (os.dup(0), os.dup(1))
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)  # A plug-in's prints must not land in JSON or in the protocol.
+    for name in ("PYTHONUNBUFFERED", "_STDBUF_O"):
+        # These flush a program's output for it, so it would pass here and hang on any other judge.
+        os.environ.pop(name, None)
+    SYSTEM.start_worker(parent, report_progress)
+    importlib.import_module("judge.engine.case")  # now, while the judge is still preparing
+    gc.freeze()
+    with suppress(EOFError, ConnectionError, Dismissed):
+        while True:
+            _Link.pool.send(_execute(_Link.pool.recv()))
+    os._exit(0)
+
+
+def report_turn(turn: Turn) -> None:
+    """Pass a part of a dialogue to the pool's listener."""
+    _Link.pool.send((Kind.TURN, turn))
+
+
+def report_progress() -> None:
+    """Tell the pool that the job is in one of the judge's own I/O loops, where it may stay for long."""
+    now = time.monotonic()
+    if now - _Link.last_sign_of_life > _SIGN_OF_LIFE_SECONDS:
+        _Link.last_sign_of_life = now
+        _Link.pool.send((Kind.ALIVE, None))
+
+
+def users_streams() -> tuple[int, int]:
+    """The descriptors of the judge's standard input and output, if the pool shares them."""
+    return _Link.streams
+
+
+def _execute(work: Callable[[], object]) -> tuple[Kind, object]:
+    try:
+        with SYSTEM.working():
+            return Kind.RESULT, work()
+    except UsageError as error:
+        return Kind.REFUSED, str(error)
+    except Dismissed:
+        raise
+    except Overdue as error:
+        return Kind.FAILED, describe_failure(error).partition("\n")[2]  # The pool says what happened; this is where.
+    except BaseException as error:  # A plug-in may call sys.exit.
+        return Kind.FAILED, describe_failure(error)
+    finally:
+        sys.stdout.flush()

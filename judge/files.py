@@ -1,0 +1,116 @@
+"""Reads users' files with errors that name the cause, and writes ours whole or not at all."""
+
+import glob
+import os
+import re
+import stat
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from judge.core.errors import UsageError
+from judge.core.text import decode
+
+MAX_FILE_MIB = 1024
+_NOT_INPUT = (".ans", ".a", ".out", ".jsonl", ".md", ".yaml", ".ini", ".db")
+
+
+def read_text(path: Path) -> str:
+    limit = MAX_FILE_MIB << 20
+    try:
+        with path.open("rb") as file:
+            data = b"" if os.fstat(file.fileno()).st_size > limit else _read_up_to(file, limit + 1)
+            if len(data) > limit or os.fstat(file.fileno()).st_size > limit:
+                raise UsageError(f"{path}: the file is larger than {MAX_FILE_MIB} MiB")
+    except OSError as error:
+        raise UsageError(f"{path}: {error.strerror}") from None
+    return decode(data)
+
+
+def _read_up_to(file: Any, limit: int) -> bytes:
+    data = bytearray()
+    while len(data) < limit and (chunk := file.read(1 << 20)):
+        data += chunk
+    return bytes(data)
+
+
+def input_files(paths: Iterable[Path]) -> Iterator[Path]:
+    """A folder stands for the .in files in it, or if it has none, for all files in it but answers."""
+    for path in paths:
+        if not path.is_dir():
+            yield path
+            continue
+        files = sorted(file for file in path.iterdir() if file.is_file() and not file.name.startswith("."))
+        found = [file for file in files if file.suffix.lower() == ".in"]
+        found = found or [file for file in files if file.suffix.lower() not in _NOT_INPUT]
+        if not found:
+            raise UsageError(f"{path}: there is no input file in this folder")
+        yield from found
+
+
+def files_matching(folder: Path, patterns: Iterable[str]) -> list[Path]:
+    """The files that shell patterns name, from `folder`. Each pattern must name at least one."""
+    found: list[Path] = []
+    for pattern in patterns:
+        names = sorted(glob.glob(pattern, root_dir=folder, recursive=True))
+        if not names:
+            raise UsageError(f"no file matches '{pattern}'")
+        found += input_files(Path(os.path.abspath(folder / name)) for name in names)
+    return list(dict.fromkeys(found))
+
+
+def write_text(path: Path, text: str, encoding: str = "utf-8") -> None:
+    data = text.encode(encoding, "surrogateescape")
+    try:
+        if not os.path.isdir(path.parent):
+            path.parent.mkdir(parents=True, exist_ok=True)
+        if os.path.lexists(path) and not stat.S_ISREG(os.lstat(path).st_mode):  # such as /dev/stdout
+            path.write_bytes(data)
+            return
+        draft = os.path.join(path.parent, f".{os.getpid()}-{id(data)}.part")
+        with open(draft, "wb") as file:
+            file.write(data)
+        os.replace(draft, path)
+    except OSError as error:
+        raise UsageError(f"cannot write {path}: {error.strerror}") from None
+
+
+def require_folder(path: Path) -> None:
+    """Refuse now, before any work is done, a folder that could not be made or written later."""
+    nearest = next(place for place in [path.absolute(), *path.absolute().parents] if os.path.exists(place))
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+        raise UsageError(f"cannot write in {path}: {nearest} is {'read-only' if nearest.is_dir() else 'a file'}")
+
+
+def make_folder(path: Path) -> None:
+    require_folder(path)
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise UsageError(f"cannot make the folder {path}: {error.strerror}") from None
+
+
+def make_empty_folder(path: Path) -> None:
+    make_folder(path)
+    if any(path.iterdir()):
+        raise UsageError(f"{path} is not empty, and is left as it is; name a new folder")
+
+
+def file_name(name: str) -> str:
+    """`name` as one harmless part of a path."""
+    return re.sub(r"[^\w.-]+", "_", name).strip("._").encode()[:160].decode(errors="ignore") or "unnamed"
+
+
+class DistinctNames:
+    """Adds a number to each name that it has seen before. Letter case does not count, as on many file systems."""
+
+    def __init__(self) -> None:
+        self._taken: set[str] = set()
+
+    def __call__(self, name: str) -> str:
+        candidate, number = name, 1
+        while candidate.casefold() in self._taken:
+            number += 1
+            candidate = f"{name}-{number}"
+        self._taken.add(candidate.casefold())
+        return candidate

@@ -1,1 +1,0 @@
-"""A teaching lab: starters and play for students, grading for instructors."""

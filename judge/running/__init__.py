@@ -1,1 +1,0 @@
-"""Cases, suites and outside interactors, run in worker processes."""

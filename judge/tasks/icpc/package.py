@@ -1,0 +1,124 @@
+"""Reads an interactive package, and refuses by name whatever it would misjudge."""
+
+import math
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from judge.core.cases import Test
+from judge.core.conventions import ICPC
+from judge.core.errors import UsageError
+from judge.tasks.expectations import Timing
+from judge.tasks.icpc.labels import read_expectations
+from judge.tasks.icpc.settings import mapping, read_yaml, visible, words
+from judge.tasks.interactor import InteractorReferee
+from judge.tasks.task import Task
+from judge.tasks.tools import Tool
+from protocols.violations import printable
+
+_LEGACY_VERSIONS = ("legacy", "legacy-icpc")
+_NEW_VERSIONS = ("2025-09", "2023-07-draft", "2023-07")  # The drafts are the same in all that is read here.
+
+
+def load(key: str) -> Task:
+    folder = Path(key)
+    path = folder / "problem.yaml"
+    if not path.is_file():
+        raise UsageError(f"{folder} is not an ICPC package: it has no problem.yaml")
+    settings = read_yaml(path)
+    version = str(settings.get("problem_format_version") or "legacy")
+    if version not in (*_LEGACY_VERSIONS, *_NEW_VERSIONS):
+        raise UsageError(f"{path}: format version '{version}' is not supported; legacy and 2025-09 are")
+    legacy = version in _LEGACY_VERSIONS
+    _refuse_unsupported(folder, settings)
+    limits = mapping(settings.get("limits"), f"{path}: limits")
+    factors = limits | mapping(limits.get("time_multipliers"), f"{path}: time_multipliers")
+
+    def limit(name: str, default: float) -> float:
+        value = factors.get(name)
+        if value is not None and (type(value) not in (int, float) or not 0 < value <= 2**20):
+            raise UsageError(f"{path}: {name} must be a positive number, not {value!r}")
+        return float(value or default)
+
+    tests = tuple(test for group in ("sample", "secret") for test in _tests(folder / "data", group))
+    if not tests:
+        raise UsageError(f"{folder}: there is no .in file in data/sample or data/secret")
+    validator = Tool("output validator", _validator(folder))
+    referee = InteractorReferee(
+        ICPC,
+        validator,
+        flags=tuple(words(settings.get("validator_flags"), path)),
+        seconds=limit("validation_time", 60),
+        memory_mib=math.ceil(limit("validation_memory", 2048)),
+    )
+    factor = limit("time_multiplier", 5) if legacy else limit("ac_to_time_limit", 2)
+    submissions = read_expectations(folder / "submissions", legacy)
+    accepted = [item.path for item in submissions if item.name.startswith("accepted/")]
+    return Task(
+        printable(folder.name),
+        key,
+        referee,
+        limit("time_limit", 0) or Timing(factor, limit("time_resolution", 1)),
+        math.ceil(limit("memory", 2048)),
+        tools=(validator,),
+        files=(folder,),
+        tests=tests,
+        references={False: accepted[0]} if accepted else {},
+        submissions=submissions,
+    )
+
+
+def _refuse_unsupported(folder: Path, settings: dict[Any, Any]) -> None:
+    path = folder / "problem.yaml"
+    kinds = words(settings.get("type"), path) + words(settings.get("validation"), path)
+    present = {
+        "scoring problems": "scoring" in kinds or "score" in kinds,
+        "multi-pass problems": "multi-pass" in kinds,
+        "submit-answer problems": "submit-answer" in kinds,
+        "problems that are not interactive": "interactive" not in kinds,
+        "constants": settings.get("constants"),
+        "include/ folders": visible(folder / "include"),
+        "static validators": visible(folder / "static_validator"),
+        ".files folders of test cases": any((folder / "data").rglob("*.files")),
+    }
+    for feature, is_used in present.items():
+        if is_used:
+            raise UsageError(f"{folder}: {feature} are not supported")
+
+
+def _validator(folder: Path) -> Path:
+    found = (
+        [folder / "output_validator"] if visible(folder / "output_validator") else visible(folder / "output_validators")
+    )
+    if len(found) != 1:
+        raise UsageError(f"{folder}: an interactive package needs one output validator, and has {len(found)}")
+    return found[0]
+
+
+def _inputs(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
+    """A group may be a link to another."""
+    if folder.resolve() in above:
+        raise UsageError(f"{folder}: this link leads to a folder that holds it")
+    for path in sorted(visible(folder), key=lambda path: path.name.removesuffix(".in")):
+        if path.is_dir():
+            yield from _inputs(path, (*above, folder.resolve()))
+        elif path.suffix == ".in":
+            yield path
+
+
+def _tests(data: Path, group: str) -> Iterator[Test]:
+    for path in _inputs(data / group):
+        if not path.exists():
+            raise UsageError(f"{path}: this link leads nowhere")
+        folders = [parent for parent in reversed(path.parents) if parent.is_relative_to(data)]
+        files = [parent / name for parent in folders for name in ("testdata.yaml", "test_group.yaml")]
+        arguments: list[str] = []
+        for file in [*files, path.with_suffix(".yaml")]:  # The nearest setting wins.
+            settings = read_yaml(file)
+            if settings.get("args"):
+                raise UsageError(f"{file}: arguments for the submission are not supported")
+            for key in {"output_validator_flags", "output_validator_args"} & set(settings):
+                arguments = words(settings[key], file)
+        answer = path.with_suffix(".ans")
+        name = printable(path.relative_to(data).with_suffix("").as_posix())
+        yield Test(name, path, answer if answer.is_file() else None, tuple(arguments))

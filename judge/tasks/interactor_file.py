@@ -1,0 +1,125 @@
+"""An outside interactor as a task: from an interactor file, or from the options of `judge connect`."""
+
+import os
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from judge.core.cases import Test
+from judge.core.conventions import CODEJAM, STATUSES, TESTLIB
+from judge.core.errors import UsageError
+from judge.core.facts import DEFAULT_MEMORY_MIB, check_number
+from judge.core.space import CaseSpace
+from judge.files import DistinctNames, files_matching
+from judge.tables import LIST, NUMBER, TEXT, check_keys, list_of, read_toml, within
+from judge.tasks.interactor import InteractorReferee, read_test
+from judge.tasks.task import Statement, Task
+from judge.tasks.testdata import CommandGenerator, DataSource
+from judge.tasks.tools import Tool
+from protocols.violations import printable
+
+DEFAULT_SECONDS = 2.0
+DEFAULT_SIZES = (1, 2, 3, 10, 100)
+_MAX_N = 10**18
+_KEYS = {
+    **dict.fromkeys(["style", "interactor", "checker", "generator", "validator", "statement"], TEXT),
+    **dict.fromkeys(["tests", "sizes", "include"], LIST),
+    **dict.fromkeys(["time_limit", "memory_limit", "interactor_time_limit"], NUMBER),
+}
+
+
+@dataclass(frozen=True)
+class Connection:
+    """An interactor and its tools, as the user names them."""
+
+    style: str
+    interactor: str
+    checker: str | None = None
+    seconds: float | None = None
+    generator: str | None = None
+    validator: str | None = None
+    sizes: tuple[int, ...] = ()
+    include: tuple[str, ...] = ()
+    home: Path | None = None  # where relative paths start; by default the user's folder
+
+
+def load(key: str) -> Task:
+    path = Path(key)
+    fields, home = read_toml(path), path.parent
+    with within(path):
+        if "problem" in fields and "group" in fields:
+            raise UsageError("this is a lab file; name its problem instead")
+        check_keys(fields, _KEYS, required=("style", "interactor"))
+        for name in ("time_limit", "memory_limit", "interactor_time_limit"):
+            check_number(name, fields.get(name))
+        include = tuple(os.path.abspath(home / folder) for folder in list_of(str, fields, "include"))
+        connection = Connection(
+            fields["style"],
+            fields["interactor"],
+            fields.get("checker"),
+            fields.get("interactor_time_limit"),
+            fields.get("generator"),
+            fields.get("validator"),
+            tuple(list_of(int, fields, "sizes")),
+            include,
+            home,
+        )
+        task = connect(connection, printable(path.stem))
+        tests = _tests(home, list_of(str, fields, "tests"))
+        if tests and connection.style == CODEJAM:
+            raise UsageError("a Code Jam tool makes its own data, so it takes no tests")
+    data = [file for test in tests for file in (test.input, test.answer) if file]
+    return replace(
+        task,
+        key=key,
+        time_limit=fields.get("time_limit", DEFAULT_SECONDS),
+        memory_mib=fields.get("memory_limit", DEFAULT_MEMORY_MIB),
+        statement=Statement(text=fields.get("statement", "")),
+        files=(path, *task.files, *data),
+        tests=tests or task.tests,
+    )
+
+
+def connect(connection: Connection, name: str = "the interactor") -> Task:
+    _check(connection)
+
+    def tool(role: str, text: str | None) -> Tool | None:
+        return Tool.parse(role, text, connection.home, connection.include) if text else None
+
+    interactor = Tool.parse("interactor", connection.interactor, connection.home, connection.include)
+    checker = tool("checker", connection.checker)
+    source = DataSource(tool("generator", connection.generator), tool("validator", connection.validator))
+    tools = tuple(filter(None, [interactor, checker, source.generator, source.validator]))
+    # With no arguments of its own, a Code Jam tool gets the number of its first test set.
+    arguments = ("0",) if connection.style == CODEJAM and len(interactor.words) == 1 else ()
+    sizes = tuple(sorted(set(connection.sizes))) or DEFAULT_SIZES
+    return Task(
+        name,
+        "",
+        InteractorReferee(connection.style, interactor, checker, source, seconds=connection.seconds),
+        DEFAULT_SECONDS,
+        tools=tools,
+        files=tuple(dict.fromkeys(file for own in tools for file in own.files())),
+        tests=() if source.generator else (Test("test", arguments=arguments),),
+        generator=CommandGenerator(CaseSpace(name, sizes, sizes[0], _MAX_N), source) if source.generator else None,
+    )
+
+
+def _check(connection: Connection) -> None:
+    if connection.style not in STATUSES:
+        raise UsageError(f"there is no style '{connection.style}'; choose from {', '.join(STATUSES)}")
+    if connection.checker and connection.style != TESTLIB:
+        raise UsageError("only the testlib convention has a checker step")
+    if connection.generator and connection.style == CODEJAM:
+        raise UsageError("a Code Jam tool makes its own data, so it takes no generator")
+    check_number("interactor_time_limit", connection.seconds)
+    for n in connection.sizes:
+        check_number("n", n)
+    for folder in connection.include:
+        if not os.path.isdir(folder):
+            raise UsageError(f"there is no folder {folder} to include")
+
+
+def _tests(home: Path, patterns: list[str]) -> tuple[Test, ...]:
+    tests, distinct = [read_test(path) for path in files_matching(home, patterns)], DistinctNames()
+    answers = {test.answer for test in tests if test.answer != test.input}  # A pattern such as tests/* finds them too.
+    return tuple(replace(test, name=distinct(test.name)) for test in tests if test.input not in answers)

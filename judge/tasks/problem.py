@@ -1,0 +1,144 @@
+"""A `Problem` as a task: a built-in one or a plug-in, whose rules the judge plays itself."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from judge.core.cases import Case, Given, start_game
+from judge.core.dialogue import Batch, Dialogue, Game
+from judge.core.errors import BadInput, UsageError
+from judge.core.facts import Ending, Rules
+from judge.core.problem import PROTOCOL, AnyProblem, Picture
+from judge.core.results import CONTESTANT, JUDGE, Listen, Turn
+from judge.core.space import CaseSpace
+from judge.core.verdicts import decide
+from judge.files import read_text
+from judge.languages.program import Program
+from judge.process.talk import talk
+from judge.tasks.plugins import load_problem, origin
+from judge.tasks.problem_generator import ProblemGenerator
+from judge.tasks.referee import Counts, Played, Referee, Transcript
+from judge.tasks.task import OwnCode, Statement, Task
+from protocols.violations import Violation, printable, quote
+
+MAX_N_TO_PICTURE = 10
+
+
+def load(key: str) -> Task:
+    problem, plugin = load_problem(key), origin(key)
+    protocol = PROTOCOL.format(word=problem.query_word)
+    shorthand = f"'?' may stand for '{problem.query_word}' and '!' for 'answer'. "
+    return Task(
+        problem.name,
+        key,
+        ProblemReferee(key),
+        problem.time_limit,
+        statement=Statement(problem.title, problem.statement, protocol, problem.batch_statement, shorthand),
+        files=(plugin[0],) if plugin else (),
+        generator=ProblemGenerator(CaseSpace.of(problem), key),
+        batch_time_limit=problem.batch_time_limit,
+        takes_budget=True,
+        has_own_rules=True,
+        references=_solve_method(key, plugin[0]) if plugin else _contestant(key),
+    )
+
+
+def _contestant(name: str) -> dict[bool, OwnCode]:
+    code = "from contestant.cli import main; main({!r})"
+    return {False: OwnCode(code.format([name])), True: OwnCode(code.format([name, "--batch"]))}
+
+
+def _solve_method(key: str, file: Path) -> dict[bool, OwnCode]:
+    if not load_problem(key).provides("solve"):
+        return {}
+    imports = "from contestant.client import play; from judge.tasks.plugins import load_problem"
+    return {False: OwnCode(f"{imports}; sys.stdout = sys.stderr; play(load_problem({key!r}))", (str(file),), True)}
+
+
+@dataclass
+class PlayedGame(Played):
+    game: Game
+
+    @classmethod
+    def of(cls, game: Game, ending: Ending, rules: Rules) -> "PlayedGame":
+        return cls(ending, decide(game.finish(ending.clean), ending, rules.limits), game)
+
+    def counts(self) -> Counts:
+        game = self.game
+        if not isinstance(game, Dialogue):
+            return Counts(game.n)
+        return Counts(game.n, game.queries, game.budget, game.problem.lower_bound(game.n))
+
+    def turns(self) -> Iterable[Turn]:
+        return self.game.turns()
+
+    def header(self) -> dict[str, Any]:
+        game = self.game
+        form = {"batch": isinstance(game, Batch), "budget": self.counts().budget}
+        return {"problem": game.problem.name, "n": game.n, **form, "instances": self.instance("").packed}
+
+    def instance(self, name: str) -> Given:
+        return Given.of(self.game.problem, name, self.game.instances())
+
+    def picture(self) -> Picture | None:
+        game = self.game
+        if game.n > MAX_N_TO_PICTURE:
+            return None
+        instances = game.instances()
+        failing = min(game.solved, len(instances) - 1) if isinstance(game, Batch) else 0
+        return game.problem.picture(instances[failing], game.answer)
+
+
+@dataclass(frozen=True)
+class ProblemReferee(Referee):
+    key: str
+
+    def play(self, case: Case, program: Program, rules: Rules, listen: Listen | None) -> Played:
+        game = start_game(load_problem(self.key), case, rules.batch, rules.budget)
+        ending = talk(program.command(rules.limits, rules.tty), rules.limits, game, listen)
+        return PlayedGame.of(game, ending, rules)
+
+    def read_input(self, path: Path, batch: bool) -> tuple[list[Case], list[str]]:
+        problem = load_problem(self.key)
+        instances, warnings = read_instances(problem, path)
+        name = printable(path.stem)
+        if batch or len(instances) == 1:
+            return [Given.of(problem, name, instances)], warnings
+        return [Given.of(problem, f"{name}-{number}", [hidden]) for number, hidden in enumerate(instances, 1)], warnings
+
+    def recorded_case(self, transcript: Transcript, tests: Iterable[Case] = ()) -> Given:
+        header, name = transcript.header, load_problem(self.key).name
+        if header.get("problem") != name:
+            played = quote(header["problem"]) if "problem" in header else "an outside interactor"
+            raise UsageError(f"it is a game of {played}, not of '{name}'")
+        return Given(printable(header["case"]), header["n"], tuple(header["instances"]))
+
+    def check_again(self, transcript: Transcript) -> Played:
+        """Feed the program's recorded output to a new game."""
+        rules = transcript.rules
+        game = start_game(load_problem(self.key), self.recorded_case(transcript), rules.batch, rules.budget)
+        game.feed(b"".join(data for who, data in transcript.turns if who == CONTESTANT))
+        played = PlayedGame.of(game, transcript.ending, rules)
+        if played.said()[JUDGE] != b"".join(data for who, data in transcript.turns if who == JUDGE):
+            raise UsageError("the judge's lines in it are not the replies that its instance gives")
+        return played
+
+
+def read_instances(problem: AnyProblem, path: Path) -> tuple[list[Any], list[str]]:
+    """The instances in an input file, and warnings about them."""
+    text = read_text(path)
+    try:
+        instances = problem.parse_file(text)
+    except (ValueError, Violation) as error:
+        line = f", line {error.line}" if isinstance(error, BadInput) and error.line else ""
+        raise UsageError(f"{path}{line}: {error}") from None
+    warnings = []
+    for number, hidden in enumerate(instances, 1):
+        n = problem.size(hidden)
+        if not problem.min_n <= n <= problem.max_n:
+            raise UsageError(f"{path}: N must be from {problem.min_n:,} to {problem.max_n:,}, not {n:,}")
+        if warning := problem.warning(hidden):
+            place = f"{path}, case {number}" if len(instances) > 1 else path
+            warnings.append(printable(f"{place}: {warning}"))
+    return instances, warnings

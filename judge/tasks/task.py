@@ -1,0 +1,120 @@
+"""The one type for a problem from any source.
+
+A task is plain data, and the judge's main process may read all of it. The methods of its referee and its generator
+run the problem's own code, so only a worker may call them: a worker can be stopped if that code hangs.
+"""
+
+import hashlib
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from judge.core.cases import Generated, Given, Test
+from judge.core.errors import UsageError
+from judge.core.facts import DEFAULT_MEMORY_MIB
+from judge.core.space import CaseSpace
+from judge.tasks.expectations import Expectation, Timing
+from judge.tasks.referee import Referee
+from judge.tasks.tools import Tool
+
+
+class QueryBounds(NamedTuple):
+    budget: int | None = None
+    lower_bound: int | None = None
+
+
+@dataclass(frozen=True)
+class Generator(ABC):
+    """Makes new cases, and simpler ones from a given case."""
+
+    space: CaseSpace
+
+    @abstractmethod
+    def text(self, case: Generated | Given) -> str:
+        """The case as an input file."""
+
+    def bounds(self, sizes: Sequence[int]) -> list[QueryBounds]:
+        return [QueryBounds()] * len(sizes)
+
+    def smallest(self, count: int) -> list[Given]:
+        """At most `count` cases that stress tries before any other."""
+        return []
+
+    def drawn(self, count: int, seed: int) -> list[Given]:
+        """At most `count` small cases from Hypothesis."""
+        return []
+
+    def simpler(self, case: Given, start: int, count: int) -> list[Given]:
+        """One slice of the list of cases that are simpler than `case`."""
+        return []
+
+
+@dataclass(frozen=True)
+class OwnCode:
+    """A program that is Python code of this distribution."""
+
+    code: str
+    reads: tuple[str, ...] = ()  # files that it needs
+    needs_site: bool = False  # whether it may import installed packages
+
+
+@dataclass(frozen=True)
+class Statement:
+    title: str = ""
+    text: str = ""
+    protocol: str = ""
+    batch_form: str = ""
+    shorthand: str = ""  # for a person who plays
+
+
+@dataclass(frozen=True)
+class Task:
+    name: str
+    key: str  # loads it again
+    referee: Referee
+    time_limit: float | Timing
+    memory_mib: int = DEFAULT_MEMORY_MIB
+    statement: Statement = field(default_factory=Statement)
+    tools: tuple[Tool, ...] = ()  # to build before the first case
+    files: tuple[Path, ...] = ()  # all files and folders that it is made of; a confined program may read none
+    warnings: tuple[str, ...] = ()
+    # What it can do:
+    tests: tuple[Test, ...] = ()
+    generator: Generator | None = None
+    batch_time_limit: float | None = None  # None: it has no batch form
+    takes_budget: bool = False  # whether the judge counts its queries
+    has_own_rules: bool = False  # whether `plugins.load_problem(key)` gives rules that the judge can play itself
+    references: Mapping[bool, OwnCode | Path] = field(default_factory=dict)  # by whether the form is batch
+    submissions: tuple[Expectation, ...] = ()
+
+    def require_generator(self) -> Generator:
+        if self.generator is None:
+            raise UsageError(f"{self.name} has no generator, so it cannot make new cases; it has only its own tests")
+        return self.generator
+
+    def require_own_rules(self, purpose: str) -> None:
+        if not self.has_own_rules:
+            raise UsageError(f"{purpose} needs a built-in problem or a plug-in, and {self.name} has an interactor")
+
+    def fingerprint(self) -> str:
+        """It changes when the problem does. Journals store it, so the same problem must always give the same one."""
+        paths = sorted(file for path in self.files for file in files_under(path))
+        if not paths:
+            return hashlib.sha256(self.key.encode()).hexdigest()
+        digests = [hashlib.sha256(path.read_bytes()).hexdigest() for path in paths]
+        if len(paths) == 1:
+            return digests[0]
+        return hashlib.sha256(repr([[path.name for path in paths], digests]).encode()).hexdigest()
+
+
+def files_under(path: Path, above: tuple[Path, ...] = ()) -> list[Path]:
+    """Follows links, because packages use them to share tests. Leaves out hidden files and Python's caches."""
+    if not path.is_dir():
+        return [path] if path.is_file() else []
+    if path.resolve() in above:
+        return []
+    inside = [entry for entry in path.iterdir() if entry.name == ".timelimit" or not entry.name.startswith(".")]
+    above = (*above, path.resolve())
+    return [file for entry in sorted(inside) if entry.name != "__pycache__" for file in files_under(entry, above)]

@@ -1,0 +1,124 @@
+"""The data of one game against an outside interactor: from a test's files, a transcript or a generator."""
+
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from judge.core.cases import Case, Generated, Given, Test
+from judge.core.errors import JudgeError
+from judge.core.facts import Limits
+from judge.core.verdicts import describe_tool_failure
+from judge.process.talk import run_filter
+from judge.tasks.task import Generator
+from judge.tasks.tools import TOOL_MEMORY_MIB, Tool
+
+MAX_RECORDED_MIB = 1  # A transcript holds a larger test only by its name.
+MAX_GENERATED_MIB = 256
+_TOOL_LIMITS = Limits(60, TOOL_MEMORY_MIB)
+_VALID = (0, 42)  # a validator's exit status in testlib and in ICPC packages
+_SEED_BITS = 31  # Every language can read such a seed as an int.
+
+Content = Path | bytes  # a file, or what it holds
+
+
+@dataclass(frozen=True)
+class Data:
+    input: Content = b""
+    answer: Content = b""
+    arguments: tuple[str, ...] = ()
+    n: int | None = None
+
+    @classmethod
+    def from_header(cls, header: dict[str, Any]) -> "Data":
+        test = header["test"]
+        return cls(_bytes(test["input"]), _bytes(test["answer"]), tuple(test["arguments"]), header.get("n"))
+
+    def header(self) -> dict[str, Any]:
+        if _size(self.input) + _size(self.answer) > MAX_RECORDED_MIB << 20:
+            return {"n": self.n}
+        test = {"input": _text(self.input), "answer": _text(self.answer), "arguments": self.arguments}
+        return {"n": self.n, "test": test}
+
+    def given(self, name: str) -> Given:
+        return Given(name, self.n or 0, (_text(self.input), _text(self.answer), *self.arguments))
+
+    def paths(self, folder: Path) -> tuple[str, str]:
+        """The input and the answer as files. What is not in a file yet is written into `folder`."""
+        return _as_file(self.input, folder / "input"), _as_file(self.answer, folder / "answer")
+
+
+@dataclass(frozen=True)
+class DataSource:
+    generator: Tool | None = None  # Its arguments hold {n} and {seed}.
+    validator: Tool | None = None
+
+    def data_of(self, case: Case) -> Data:
+        if isinstance(case, Test):
+            data, origin = Data(case.input or b"", case.answer or b"", case.arguments), f"the test {case.name}"
+        elif isinstance(case, Given):
+            given, answer, *arguments = case.packed
+            data, origin = Data(_bytes(given), _bytes(answer), tuple(arguments), case.n or None), "the test"
+        else:
+            data, origin = Data(self._generate(case), n=case.n), f"what the generator made for N = {case.n}"
+        if self.validator and (objection := _objection(self.validator, data.input)):
+            raise JudgeError(f"the validator refuses {origin}, so the program is not at fault: {objection}")
+        return data
+
+    def _generate(self, case: Generated) -> bytes:
+        assert self.generator
+        tool = _filled(self.generator, case.n, case.random().getrandbits(_SEED_BITS))
+        ending, output = run_filter(tool.command(_TOOL_LIMITS), _TOOL_LIMITS, b"", keep=(MAX_GENERATED_MIB << 20) + 1)
+        if not ending.clean:
+            raise JudgeError(f"for N = {case.n}, the generator {describe_tool_failure(ending)}")
+        if len(output) > MAX_GENERATED_MIB << 20:
+            raise JudgeError(f"for N = {case.n}, the generator printed more than {MAX_GENERATED_MIB} MiB")
+        return output
+
+
+@dataclass(frozen=True)
+class CommandGenerator(Generator):
+    source: DataSource
+
+    def text(self, case: Generated | Given) -> str:
+        data = self.source.data_of(case)
+        return _read(data.input).decode("utf-8", "surrogateescape")
+
+
+def _filled(generator: Tool, n: int, seed: int) -> Tool:
+    def fill(words: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(word.replace("{n}", str(n)).replace("{seed}", str(seed)) for word in words)
+
+    source = generator.source if isinstance(generator.source, Path) else fill(generator.source)
+    return replace(generator, source=source, arguments=fill(generator.arguments))
+
+
+@lru_cache(maxsize=64)
+def _objection(validator: Tool, content: Content) -> str | None:
+    ending, _ = run_filter(validator.command(_TOOL_LIMITS), _TOOL_LIMITS, _read(content), keep=0)
+    if ending.stopped is None and ending.status in _VALID:
+        return None
+    return f"it {describe_tool_failure(ending)}"
+
+
+def _as_file(content: Content, spare: Path) -> str:
+    if isinstance(content, Path):
+        return str(content)
+    spare.write_bytes(content)
+    return str(spare)
+
+
+def _read(content: Content) -> bytes:
+    return content.read_bytes() if isinstance(content, Path) else content
+
+
+def _size(content: Content) -> int:
+    return content.stat().st_size if isinstance(content, Path) else len(content)
+
+
+def _text(content: Content) -> str:
+    return _read(content).decode("latin-1")  # Each byte is one character, so any file comes back exactly.
+
+
+def _bytes(text: str) -> bytes:
+    return text.encode("latin-1")

@@ -1,0 +1,120 @@
+"""The programs that belong to a problem: interactors, checkers, validators and generators."""
+
+import hashlib
+import os
+import shlex
+import shutil
+import tempfile
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+
+from judge.core.errors import JudgeError, UsageError
+from judge.core.facts import Limits
+from judge.files import write_text
+from judge.languages.build import COMPILER_LIMITS, BuildSettings, CompileError, build, source_of
+from judge.languages.cache import default_cache
+from judge.languages.program import Program
+from judge.languages.registry import language_of
+from judge.languages.sources import files_used, find_sources
+from judge.process.command import Command
+from judge.process.talk import run_tool
+
+TOOL_MEMORY_MIB = 2048
+
+
+@dataclass(frozen=True)
+class Tool:
+    role: str  # for messages
+    source: Path | tuple[str, ...]  # a file or a folder to build, or a command
+    arguments: tuple[str, ...] = ()
+    include: tuple[str, ...] = ()  # folders with headers
+    folder: str | None = None  # where it runs; by default the user's folder
+
+    @classmethod
+    def parse(cls, role: str, text: str, home: Path | None = None, include: tuple[str, ...] = ()) -> "Tool":
+        """`text` is a path or a quoted command. Its relative paths start at `home`."""
+        words = [text] if os.path.exists(os.path.join(home or "", text)) else _split(text)
+        if home:
+            words = [str(home / word) if _names_file(home, word, place) else word for place, word in enumerate(words)]
+        end = 1 if language_of(words[0]) else len(words)  # Unlike a contestant's, a source file may have arguments.
+        return cls(role, source_of(words[:end]), tuple(words[end:]), include, str(home) if home else None)
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        start = (str(self.source),) if isinstance(self.source, Path) else self.source
+        return (*start, *self.arguments)
+
+    def files(self) -> list[Path]:
+        """The user's files that it is made of. A command such as `python3` is the machine's, and is left out."""
+        if isinstance(self.source, Path) and language_of(self.source):
+            sources = replace(find_sources(self.source), include=tuple(map(Path, self.include)))
+            own, words = files_used(sources), self.arguments
+        else:
+            own, words = [], self.words
+        paths = [Path(word).absolute() for word in words if os.path.exists(word)]
+        return [*own, *(path for path in paths if shutil.which(path.name) != str(path))]
+
+    def program(self) -> Program:
+        """Runs in a worker. The first call builds the tool, and later ones find it in the cache."""
+        return _built(self.role, self.source, self.include)
+
+    def command(self, limits: Limits, *arguments: str, tty: bool = False) -> Command:
+        command = self.program().with_arguments(*self.arguments, *arguments).command(limits, tty)
+        return replace(command, folder=self.folder)
+
+
+def _split(text: str) -> list[str]:
+    try:
+        return shlex.split(text) or [""]
+    except ValueError as error:
+        raise UsageError(f"cannot split the command {text!r}: {error}") from None
+
+
+def _names_file(home: Path, word: str, place: int) -> bool:
+    """An argument such as `1` stays as it is, even if a file has that name."""
+    if place == 0:
+        return bool(language_of(word)) or os.path.exists(home / word)
+    return "." in word and os.path.isfile(home / word)
+
+
+@cache
+def _built(role: str, source: Path | tuple[str, ...], include: tuple[str, ...]) -> Program:
+    if isinstance(source, Path) and ((source / "build").is_file() or (source / "run").is_file()):
+        return _built_by_script(role, source)
+    try:
+        return build(source, BuildSettings(include=include))
+    except CompileError as error:
+        raise JudgeError(f"the {role} does not compile:\n{error}") from None
+
+
+def _built_by_script(role: str, source: Path) -> Program:
+    """A package's tool may have a `build` script, which leaves a `run` to start.
+
+    The script may write its own path into `run`, so the build is never moved. A note in the cache says where it is.
+    """
+    digest = hashlib.sha256()
+    for file in sorted(filter(Path.is_file, source.rglob("*"))):
+        digest.update(hashlib.sha256(os.fsencode(file.relative_to(source)) + b"\0" + file.read_bytes()).digest())
+    note = default_cache() / f"script-{digest.hexdigest()[:32]}"
+    if not (note.is_file() and (note.parent / note.read_text() / "run").is_file()):
+        folder = Path(tempfile.mkdtemp(prefix="script-", dir=note.parent))
+        try:
+            _run_build_script(role, source, folder)
+        except BaseException:
+            shutil.rmtree(folder, ignore_errors=True)
+            raise
+        write_text(note, folder.name)
+    return Program((str(note.parent / note.read_text() / "run"),))
+
+
+def _run_build_script(role: str, source: Path, folder: Path) -> None:
+    shutil.copytree(source, folder, dirs_exist_ok=True, copy_function=shutil.copy)
+    folder.chmod(0o700)  # The package may be read-only.
+    script, run = folder / "build", folder / "run"
+    if script.is_file():
+        script.chmod(0o755)
+        ending, output = run_tool(Command((str(script),), str(folder)), COMPILER_LIMITS)
+        if not (ending.clean and run.is_file()):
+            raise JudgeError(f"the {role}'s build script failed:\n{output}{ending.stderr}")
+    run.chmod(0o755)

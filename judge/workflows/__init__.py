@@ -1,0 +1,1 @@
+"""What the commands do. Each is a short script over a task and a session."""

@@ -1,0 +1,81 @@
+"""Writes a problem as an ICPC package."""
+
+import re
+import tempfile
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from judge.core.cases import Generated
+from judge.core.errors import JudgeError
+from judge.core.results import JUDGE, CaseResult
+from judge.core.verdicts import Verdict
+from judge.engine import transcripts
+from judge.engine.building import REFERENCE
+from judge.engine.case import patience_for
+from judge.engine.options import Options
+from judge.engine.session import Session, Trial
+from judge.files import make_empty_folder, require_folder, write_text
+from judge.tasks.task import Task
+from judge.workflows.export.contents import Line, package_files
+
+MAX_QUERIES = 99_000  # BAPCtools objects to a game of more than 200,000 messages.
+
+
+def export_package(key: str, folder: Path, legacy: bool) -> list[str]:
+    """Return warnings."""
+    require_folder(folder)
+    with Session(Options()) as session:
+        task = session.load(key, build_tools=False)
+        task.require_own_rules("an export")
+        space = task.require_generator().space
+        sample = Generated("random", min(space.sizes, key=lambda n: abs(n - 3)))
+        # Contest systems start a new validator for each test, so most of the small sizes are left out.
+        sizes = sorted(space.sizes)
+        kept = {*sizes[:2], min(sizes, key=lambda n: abs(n - 10)), sizes[-1]}
+        tests = [_short_enough(session, task, case) for case in space.default_suite(False, 0) if case.n in kept]
+        contents = partial(package_files, task, sample, _interaction(session, task, sample), tests, legacy)
+        files = session.wait_for(contents, patience_for(sizes[-1]))
+    make_empty_folder(folder)
+    for name, text in files.items():
+        write_text(folder / name, text)
+    warnings = []
+    if not re.fullmatch("[a-z0-9]+", folder.absolute().name):
+        warnings.append(f"contest systems want a folder name of small letters and digits, not '{folder.name}'")
+    if not task.references:
+        warnings.append("the problem has no solve(), so add a program to submissions/accepted and finish the sample")
+    return warnings
+
+
+def _short_enough(session: Session, task: Task, case: Generated) -> Generated:
+    """The case, or a smaller one of its family that the reference finishes within MAX_QUERIES."""
+    generator = task.require_generator()
+    while task.references and case.n > generator.space.min_n:
+        [bounds] = session.call(generator.bounds, [case.n])
+        if (bounds.budget or 0) <= MAX_QUERIES:
+            break
+        if _play_reference(session, task, case, Options(budget=MAX_QUERIES)).verdict is not Verdict.QLE:
+            break
+        case = replace(case, n=max(generator.space.min_n, case.n * 7 // 10))
+    return case
+
+
+def _interaction(session: Session, task: Task, case: Generated) -> list[Line] | None:
+    if not task.references:
+        return None
+    with tempfile.TemporaryDirectory(prefix="judge-export-") as folder:
+        path = Path(folder, "sample.jsonl")
+        result = _play_reference(session, task, case, Options(), path)
+        if result.verdict is not Verdict.AC:
+            raise JudgeError(f"the reference got {result.verdict} on the sample: {result.message}")
+        turns = transcripts.load(path).turns
+    return [Line(who == JUDGE, text) for who, data in turns for text in data.decode().splitlines() if text.strip()]
+
+
+def _play_reference(
+    session: Session, task: Task, case: Generated, options: Options, transcript: Path | None = None
+) -> CaseResult:
+    [outcome] = session.judge(
+        task, [Trial(session.build(task, REFERENCE), case, session.rules(task, options), transcript)]
+    )
+    return outcome.result

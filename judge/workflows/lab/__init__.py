@@ -1,0 +1,1 @@
+"""A course's lab: its file, its submissions and their marks."""

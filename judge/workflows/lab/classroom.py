@@ -1,0 +1,23 @@
+"""`judge grade`: a whole class, from its submissions to its marks."""
+
+from pathlib import Path
+
+from judge.core.errors import UsageError
+from judge.engine.options import Options
+from judge.engine.session import Session
+from judge.files import make_folder
+from judge.workflows.lab.grading import Tell, grade
+from judge.workflows.lab.labfile import read_lab
+from judge.workflows.lab.marks import Grades
+from judge.workflows.lab.submissions import read_class
+
+
+def grade_class(lab_file: Path, submissions: Path, out: Path, options: Options, tell: Tell) -> Grades:
+    if submissions.resolve().is_relative_to(out.resolve() / "students") or submissions.resolve() == out.resolve():
+        raise UsageError("--out must be another folder than the submissions")
+    with Session(options) as session:
+        lab = read_lab(session, lab_file, untrusted=submissions)
+        students = read_class(submissions, skip=[lab_file, out])
+        make_folder(out)
+        session.hide(submissions)
+        return grade(session, lab, students, out, tell)

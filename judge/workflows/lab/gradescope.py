@@ -1,0 +1,113 @@
+"""Writes a Gradescope autograder, and is the program that it runs."""
+
+import json
+import shutil
+import sys
+import tempfile
+import zipfile
+from pathlib import Path
+from typing import Any
+
+from judge.core.errors import JudgeError, UsageError
+from judge.core.results import FORMAT
+from judge.core.verdicts import Verdict
+from judge.engine.options import Options
+from judge.engine.session import NoSandbox, Session
+from judge.files import make_empty_folder, read_text
+from judge.languages.program import PACKAGES_FOLDER
+from judge.tasks.copying import portable_copy
+from judge.workflows.lab.grading import grade
+from judge.workflows.lab.journal import draw_seed
+from judge.workflows.lab.labfile import read_lab
+from judge.workflows.lab.marks import Grades, GroupMarks
+from judge.workflows.lab.submissions import read_one
+
+ARCHIVE = "autograder.zip"
+_SETTINGS = "settings.json"
+
+
+def export_autograder(lab_file: Path, folder: Path, sandbox: bool) -> Path:
+    with Session(Options()) as session:
+        lab, text = read_lab(session, lab_file), read_text(lab_file)
+        problem, problem_files = session.call(portable_copy, lab.task.key)
+    make_empty_folder(folder)
+    for package in ("judge", "protocols", "contestant"):
+        shutil.copytree(PACKAGES_FOLDER / package, folder / package, ignore=shutil.ignore_patterns("__pycache__"))
+    for script in Path(__file__).with_name("autograder").iterdir():
+        Path(shutil.copy(script, folder)).chmod(0o755)
+    for name, data in problem_files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(data)
+    # Each submission is graded on a machine of its own, so all must be handed the same seed.
+    seed_line = f"seed = {draw_seed()}\n" if lab.seed is None else ""
+    (folder / "lab.toml").write_text(seed_line + text, encoding="utf-8")
+    (folder / _SETTINGS).write_text(json.dumps({"format": FORMAT, "sandbox": sandbox, "problem": problem}) + "\n")
+    files = sorted(path for path in folder.rglob("*") if path.is_file())
+    with zipfile.ZipFile(folder / ARCHIVE, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
+        for path in files:
+            archive.write(path, path.relative_to(folder))
+    return folder / ARCHIVE
+
+
+def run_autograder(source: Path, root: Path) -> None:
+    """With no results file, Gradescope shows that the autograder failed, which is not a mark of zero."""
+    results = root / "results" / "results.json"
+    results.unlink(missing_ok=True)
+    try:
+        grades = _grade_one(source, root)
+    except NoSandbox as error:
+        sys.exit(f"{error}. To run submissions without a sandbox, add --no-sandbox to 'judge export'")
+    except (UsageError, JudgeError) as error:
+        sys.exit(str(error))
+    if grades.ungraded:
+        sys.exit(grades.ungraded[0].note)
+    results.parent.mkdir(exist_ok=True)
+    results.write_text(json.dumps(_results(grades), indent=1))
+
+
+def _grade_one(source: Path, root: Path) -> Grades:
+    settings = json.loads((source / _SETTINGS).read_text())
+    with Session(Options(sandbox=settings["sandbox"])) as session, tempfile.TemporaryDirectory() as out:
+        session.hide(source, root)
+        lab = read_lab(session, source / "lab.toml", settings["problem"])
+        submission = read_one("student", root / "submission")
+        return grade(session, lab, [submission], Path(out), lambda _: None, with_reference=False)
+
+
+def _results(grades: Grades) -> dict[str, Any]:
+    [marks] = grades.students
+    summary = marks.obstacle.message if marks.obstacle else f"{marks.score:g} of {grades.lab.max_score:g} points"
+    return {
+        "score": marks.score,
+        "output": summary,
+        "output_format": "text",
+        "test_output_format": "text",
+        "test_name_format": "text",
+        "extra_data": {"format": FORMAT, "protections": grades.protections},
+        "tests": [_test(group) for group in marks.groups],
+        "leaderboard": [
+            {"name": f"Queries: {group.group.name}", "value": group.most_queries, "order": "asc"}
+            for group in marks.groups
+            if group.verdict is Verdict.AC and group.most_queries is not None
+        ],
+    }
+
+
+def _test(marks: GroupMarks) -> dict[str, Any]:
+    output = ["accepted" if marks.verdict is Verdict.AC else "not run"]
+    if failure := marks.report.first_failure:
+        dialogue = "\n".join(f"{speaker:<12}{line}" for speaker, line in failure.dialogue)
+        output = [
+            f"{failure.verdict} on {failure.name}: {failure.message}",
+            failure.hint or "",
+            dialogue,
+            failure.stderr,
+        ]
+    return {
+        "name": marks.group.name,
+        "score": marks.score,
+        "max_score": marks.group.points,
+        "status": "passed" if marks.verdict is Verdict.AC else "failed",
+        "output": "\n\n".join(filter(None, output)),
+        "visibility": "visible",
+    }

@@ -1,0 +1,118 @@
+"""The cases that stress tries. Small ones come first, because a small failure needs no shrinking."""
+
+import math
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import cycle, islice
+from random import Random
+
+from judge.core.cases import Generated, Given
+from judge.engine.session import Session
+from judge.tasks.task import Generator
+
+SMALLEST, DRAWN = "smallest", "drawn"
+MAX_DRAWN = 200
+ROUND = 750  # cases in one climb from small N to the largest
+_QUERIES_IN_A_START = 300  # Starting a program costs about as much as this many queries.
+_COST_SAMPLES = 1000  # the number of sizes at which the cost of a case is estimated
+_MAX_RARITY = 1000
+_FIRST_PAGE, _LARGEST_PAGE = 4, 256
+
+
+class CaseSource:
+    def __init__(self, session: Session, generator: Generator) -> None:
+        options, space = session.options, generator.space
+        self.min_n = space.min_n
+        self._session, self._generator = session, generator
+        self._seed = options.seed
+        self._random = Random(options.seed)
+        self._families = space.usual_families(options.batch)
+        self._largest = max(space.suite_sizes(options.batch))
+        self._issued: Counter[tuple[str, int]] = Counter()
+        self._sampled_sizes: list[int] = []
+        self._costs: list[int] = []
+
+    def stages(self, count: int) -> Iterator[Iterable[Generated | Given]]:
+        """`count` cases in all. A stage is made only when the one before has passed."""
+        smallest = self._session.call(self._generator.smallest, count)
+        yield self._named(SMALLEST, smallest)
+        count -= len(smallest)
+        if count >= 4:
+            drawn = self._session.call(self._generator.drawn, min(MAX_DRAWN, count // 4), self._seed)
+            yield self._named(DRAWN, drawn)
+            count -= len(drawn)
+        first_n = min(self._largest, max((case.n + 1 for case in smallest), default=self.min_n))
+        self._estimate_costs()
+        yield (case for done in range(0, count, ROUND) for case in self._climb(min(ROUND, count - done), first_n))
+
+    def below(self, n: int, count: int, favourite: str) -> list[Generated]:
+        """New cases smaller than `n`, least first. Most are just below it, where a failure is most likely."""
+        sizes = [self._log_uniform(self.min_n, n - 1) for _ in range(count // 4)]
+        while len(sizes) < count:
+            sizes.append(max(self.min_n, n - 1 - int(self._random.expovariate(8 / n))))
+        favoured = [favourite if favourite in self._families else "random", "random"]
+        families = [name for other in self._families for name in (other, *favoured)]
+        return [self.new(self._random.choice(families), size) for size in sorted(sizes)]
+
+    def simpler(self, case: Given, start: int) -> Iterator[Given]:
+        """The simpler cases from number `start` on. They are made in growing pages, as most are never needed."""
+        size = _FIRST_PAGE
+        while True:
+            page = self._session.call(self._generator.simpler, case, start, size)
+            yield from page
+            if len(page) < size:
+                return
+            start, size = start + size, min(2 * size, _LARGEST_PAGE)
+
+    def new(self, family: str, n: int) -> Generated:
+        index = self._issued[family, n]
+        self._issued[family, n] += 1
+        return Generated(family, n, index, self._seed)
+
+    def _climb(self, count: int, first_n: int) -> Iterator[Generated]:
+        """Larger and larger cases, ending with each family at the largest size."""
+        last = self._families[: (count + 1) // 2]
+        sizes = sorted(islice(self._sizes(first_n), count - len(last)))
+        yield from map(self.new, cycle([*self._families, "random"]), sizes)
+        yield from (self.new(family, self._largest) for family in last)
+
+    def _sizes(self, first_n: int) -> Iterator[int]:
+        """A size that is k times slower is k times rarer, so each order of magnitude gets about the same time."""
+        cheapest = self._cost(first_n)
+        least = max(first_n, min(2, self._largest))
+        while True:
+            n = self._log_uniform(least, self._largest)
+            if self._random.random() < max(cheapest / self._cost(n), 1 / _MAX_RARITY):
+                yield n
+
+    def _estimate_costs(self) -> None:
+        step = (self._largest / self.min_n) ** (1 / _COST_SAMPLES)
+        sizes = {min(self._largest, round(self.min_n * step**power)) for power in range(_COST_SAMPLES)}
+        self._sampled_sizes = sorted({*sizes, self._largest})
+        for n, bounds in zip(
+            self._sampled_sizes, self._session.call(self._generator.bounds, self._sampled_sizes), strict=True
+        ):
+            if bounds.lower_bound is not None:
+                queries = bounds.lower_bound
+            elif bounds.budget is not None:
+                queries = bounds.budget // 2
+            else:
+                queries = n
+            self._costs.append(_QUERIES_IN_A_START + queries)
+
+    def _cost(self, n: int) -> int:
+        return self._costs[bisect_left(self._sampled_sizes, n)]
+
+    def _log_uniform(self, low: int, high: int) -> int:
+        drawn = int(math.exp(self._random.uniform(math.log(low), math.log(high + 1))))
+        return max(low, min(high, drawn))
+
+    def _named(self, source: str, cases: list[Given]) -> list[Given]:
+        return [replace(case, name=self.new(source, case.n).name) for case in cases]
+
+
+def source_of(case_name: str) -> str:
+    """The family in a name such as `nearly-transitive-10-0`."""
+    return case_name.rsplit("-", 2)[0]

@@ -1,0 +1,116 @@
+"""One stress test from start to end: search, shrink, save."""
+
+import math
+import time
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+
+from judge.core.cases import Generated, Given
+from judge.core.errors import JudgeError
+from judge.core.facts import MAX_CASES
+from judge.core.verdicts import Verdict
+from judge.engine.building import ProgramChoice
+from judge.engine.case import Failure, Outcome
+from judge.engine.options import Options
+from judge.engine.session import Problem, Session, Trial
+from judge.files import require_folder, write_text
+from judge.workflows.stress.results import Counterexample, Covered, StressReport
+from judge.workflows.stress.search import CaseSource, source_of
+from judge.workflows.stress.shrink import Shrinker, until
+
+DEFAULT_FOLDER = "judge-out"
+DEFAULT_CASES = 1000
+
+Tell = Callable[[str], None]
+
+
+def run_stress(
+    problem: Problem, choice: ProgramChoice, options: Options, out: Path, tell: Tell = lambda _: None
+) -> StressReport:
+    report = StressReport()
+    require_folder(out)
+    try:
+        with Session(options) as session:
+            session.hide(out)
+            _stress(session, problem, choice, out, tell, report)
+    except KeyboardInterrupt:
+        report.interrupted = True
+    except JudgeError as error:
+        report.verdict, report.message = Verdict.JE, str(error)
+    return report
+
+
+def _stress(
+    session: Session, problem: Problem, choice: ProgramChoice, out: Path, tell: Tell, report: StressReport
+) -> None:
+    options = session.options
+    session.pool.warm_up(session.pool.size)
+    task = session.load(problem)
+    generator, rules = task.require_generator(), session.rules(task)
+    build = session.build(task, choice, options.batch)
+    if build.failure:
+        report.verdict, report.message = build.failure.verdict, build.failure.message
+        return
+
+    def judge(cases: Iterable[Generated | Given]) -> Iterator[Outcome]:
+        for outcome in session.judge(task, (Trial(build, case, rules) for case in cases), keep_failures=True):
+            if outcome.result.verdict is Verdict.JE:
+                raise JudgeError(f"on {outcome.result.name}: {outcome.result.message}")
+            yield outcome
+
+    source = CaseSource(session, generator)
+    total = options.cases or (MAX_CASES if options.seconds else DEFAULT_CASES)
+    deadline = time.monotonic() + (options.seconds or math.inf)
+    outcomes = (outcome for stage in until(deadline, source.stages(total)) for outcome in judge(until(deadline, stage)))
+    first = _first_failure(outcomes, total, tell, report)
+    if first is None:
+        return
+    report.verdict = first.result.verdict
+    shrinker = Shrinker(first, source, judge, tell)
+    try:
+        shrinker.run()
+    finally:
+        # The workers may still be busy, or may have lost a message to the interruption.
+        session.pool.close()
+        report.counterexample = _save(shrinker, session.call(generator.text, shrinker.best.instance), out)
+
+
+def _first_failure(outcomes: Iterable[Outcome], total: int, tell: Tell, report: StressReport) -> Failure | None:
+    goal = f" of {total:,}" if total < MAX_CASES else ""
+    for outcome in outcomes:
+        result = outcome.result
+        report.cases_run += 1
+        if outcome.failure:
+            return outcome.failure
+        report.by_size.setdefault(result.n or 0, Covered(result.lower_bound)).add(result)
+        family = source_of(result.name)
+        report.by_source[family] = report.by_source.get(family, 0) + 1
+        tell(f"{report.cases_run:,}{goal} cases accepted; last: {result.name}")
+    return None
+
+
+def _save(shrinker: Shrinker, text: str, out: Path) -> Counterexample:
+    best = shrinker.best
+    instance, transcript = _unused_paths(out)
+    write_text(instance, text)
+    write_text(transcript, best.transcript)
+    return Counterexample(
+        n=best.instance.n,
+        input=str(instance),
+        transcript=str(transcript),
+        message=best.result.message or "",
+        hint=best.result.hint,
+        flaky=shrinker.flaky,
+        result=replace(best.result, name=str(instance), transcript=str(transcript)),
+        first_seen=shrinker.first.result,
+        cut_short=shrinker.cut_short,
+    )
+
+
+def _unused_paths(out: Path) -> tuple[Path, Path]:
+    """An earlier counterexample may be all that a user has of a rare bug, so none is overwritten."""
+    stems = ("case" if number == 1 else f"case-{number}" for number in count(1))
+    pairs = ((out / f"{stem}.in", out / f"{stem}.jsonl") for stem in stems)
+    return next(pair for pair in pairs if not any(path.exists() for path in pair))
