@@ -46,7 +46,7 @@ def _tests(problem: AnyProblem, sample: Generated, tests: list[Generated]) -> di
     for case in tests:
         name = re.sub(r"[^A-Za-z0-9-]+", "-", case.name)
         stems.setdefault(format_test(problem, case), f"data/secret/{len(stems):03}-{name}")
-    files = {}
+    files: dict[str, str] = {}
     for text, stem in stems.items():
         files |= {f"{stem}.in": text, f"{stem}.ans": ""}
     return files
