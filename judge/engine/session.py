@@ -152,7 +152,10 @@ class Session:
     def _slowest_submission(self, task: Task) -> float:
         paths = [item.path for item in task.submissions if item.sets_time_limit]
         if not paths:
-            raise UsageError(f"{task.name} has no time limit and no accepted submission; give a --time-limit")
+            raise UsageError(
+                f"{task.name} has no time limit and no accepted submission; "
+                "give a --time-limit, or set time_limit in the lab file"
+            )
         rules = Rules(Limits(_SECONDS_WHILE_TIMING, task.memory_mib))
         with Session(Options(jobs=self.options.jobs)) as quiet:  # The user wants to hear only their own program.
             builds = list(quiet.build_all(paths, quiet.settings()))
