@@ -1,17 +1,21 @@
 """Reads users' files with errors that name the cause, and writes ours whole or not at all."""
 
+import errno
 import glob
 import os
 import re
 import stat
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from judge.core.errors import UsageError
+from judge.core.errors import JudgeError, UsageError
 from judge.core.text import decode
 
 MAX_FILE_MIB = 1024
+_DRAFT_SUFFIX = ".part"
+_DISK_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO)
 _NOT_INPUT = (".ans", ".a", ".out", ".jsonl", ".md", ".yaml", ".ini", ".db")
 
 
@@ -60,19 +64,43 @@ def files_matching(folder: Path, patterns: Iterable[str]) -> list[Path]:
 
 
 def write_text(path: Path, text: str, encoding: str = "utf-8") -> None:
-    data = text.encode(encoding, "surrogateescape")
+    write_bytes(path, text.encode(encoding, "surrogateescape"))
+
+
+def write_bytes(path: Path, data: bytes) -> None:
     try:
         if not os.path.isdir(path.parent):
             path.parent.mkdir(parents=True, exist_ok=True)
         if os.path.lexists(path) and not stat.S_ISREG(os.lstat(path).st_mode):  # such as /dev/stdout
             path.write_bytes(data)
-            return
-        draft = os.path.join(path.parent, f".{os.getpid()}-{id(data)}.part")
+        else:
+            _replace(path, data)
+    except OSError as error:
+        raise write_failure(path, error) from None
+
+
+def _replace(path: Path, data: bytes) -> None:
+    draft = os.path.join(path.parent, f".{os.getpid()}-{id(data)}{_DRAFT_SUFFIX}")
+    try:
         with open(draft, "wb") as file:
             file.write(data)
         os.replace(draft, path)
-    except OSError as error:
-        raise UsageError(f"cannot write {path}: {error.strerror}") from None
+    except BaseException:
+        with suppress(OSError):
+            os.unlink(draft)
+        raise
+
+
+def remove_drafts(folder: Path) -> None:
+    """Remove what a killed judge was writing. Only the one judge that writes to `folder` may call this."""
+    for draft in folder.glob(f".[0-9]*-[0-9]*{_DRAFT_SUFFIX}"):
+        draft.unlink(missing_ok=True)
+
+
+def write_failure(path: Path, error: OSError) -> JudgeError | UsageError:
+    """A full or broken disk is the machine's fault. Anything else means that the user named a bad place."""
+    kind = JudgeError if error.errno in _DISK_FAULTS else UsageError
+    return kind(f"cannot write {path}: {error.strerror}")
 
 
 def require_folder(path: Path) -> None:
@@ -87,7 +115,7 @@ def make_folder(path: Path) -> None:
     try:
         path.mkdir(parents=True, exist_ok=True)
     except OSError as error:
-        raise UsageError(f"cannot make the folder {path}: {error.strerror}") from None
+        raise write_failure(path, error) from None
 
 
 def make_empty_folder(path: Path) -> None:

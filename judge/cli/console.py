@@ -27,8 +27,6 @@ class Command(click.Command):
             return super().invoke(ctx)
         except UsageError as error:
             fail(MISUSED, str(error))
-        except KeyboardInterrupt:
-            fail(INTERRUPTED, "interrupted")
         except click.ClickException:
             raise
         except Exception as error:

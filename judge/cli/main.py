@@ -1,13 +1,22 @@
-"""The entry point."""
+"""The group of all commands."""
+
+from typing import Any
 
 import click
 
 from judge.cli import judging, outside, problems, teaching
+from judge.cli.console import INTERRUPTED, fail
 
 
 class _InOrder(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:  # click would exit with 1, which means that the program failed.
+            fail(INTERRUPTED, "interrupted")
 
 
 @click.group(

@@ -51,6 +51,8 @@ def grade(lab: Path, submissions: Path, out: Path, jobs: int | None, no_sandbox:
             write_gradebook(grades, out)
     except NoSandbox as error:
         fail(MISUSED, f"{error}. To run submissions with all of your own rights, add --no-sandbox")
+    for warning in grades.lab.warnings:
+        warn(warning)
     echo(render_summary(grades, out))
     sys.exit(JUDGE_FAILED if grades.ungraded else 0)
 
@@ -70,7 +72,7 @@ def export(source: str, folder: Path, kind: str, no_sandbox: bool) -> None:
     if kind == "gradescope":
         from judge.workflows.lab.gradescope import export_autograder
 
-        archive = export_autograder(Path(source), folder, not no_sandbox)
+        archive = export_autograder(Path(source), folder, not no_sandbox, warn)
         echo(printable(f"Wrote {archive}. Upload it to Gradescope, and keep it from students: it holds the seed."))
     else:
         from judge.tasks.loading import problem_key

@@ -9,6 +9,7 @@ from judge.core.results import CaseResult, last_lines
 from judge.core.verdicts import Decision, Verdict
 from judge.engine import transcripts
 from judge.engine.flushing import flush_hint
+from judge.engine.machine import excuse
 from judge.engine.pool import PATIENCE_SECONDS
 from judge.engine.worker import report_turn
 from judge.files import write_text
@@ -54,6 +55,7 @@ class CaseJob:
         if self.verbose:
             report_turn(("", name.encode("utf-8", "surrogateescape")))
         played = self.referee.play(self.case, self.program, self.rules, report_turn if self.verbose else None)
+        played.decision = excuse(played.decision, played.ending)
         if played.decision.may_be_unflushed:
             hint = flush_hint(self.referee, self.case, self.program, self.rules, played)
             played.decision = replace(played.decision, hint=hint)

@@ -5,6 +5,7 @@ import shutil
 import sys
 import tempfile
 import zipfile
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -17,19 +18,21 @@ from judge.files import make_empty_folder, read_text
 from judge.languages.program import PACKAGES_FOLDER
 from judge.tasks.copying import portable_copy
 from judge.workflows.lab.grading import grade
-from judge.workflows.lab.journal import draw_seed
 from judge.workflows.lab.labfile import read_lab
 from judge.workflows.lab.marks import Grades, GroupMarks
+from judge.workflows.lab.seeds import draw_seed
 from judge.workflows.lab.submissions import read_one
 
 ARCHIVE = "autograder.zip"
 _SETTINGS = "settings.json"
 
 
-def export_autograder(lab_file: Path, folder: Path, sandbox: bool) -> Path:
+def export_autograder(lab_file: Path, folder: Path, sandbox: bool, warn: Callable[[str], None]) -> Path:
     with Session(Options()) as session:
         lab, text = read_lab(session, lab_file), read_text(lab_file)
         problem, problem_files = session.call(portable_copy, lab.task.key)
+    for warning in lab.warnings:
+        warn(warning)
     make_empty_folder(folder)
     for package in ("judge", "protocols", "contestant"):
         shutil.copytree(PACKAGES_FOLDER / package, folder / package, ignore=shutil.ignore_patterns("__pycache__"))

@@ -8,10 +8,12 @@ from pathlib import Path
 
 from judge.core.cases import Case, Generated
 from judge.core.facts import Rules
+from judge.core.problem import ADVERSARY
 from judge.core.results import CaseResult, Report
 from judge.core.verdicts import Decision, Verdict
 from judge.engine.building import Build, Source
 from judge.engine.session import Session, Trial
+from judge.files import remove_drafts
 from judge.languages.build import BuildSettings
 from judge.workflows.lab.journal import Journal
 from judge.workflows.lab.labfile import Group, Lab
@@ -23,6 +25,7 @@ Tell = Callable[[str], None]
 _WORK = ".judge-work"  # Sources and builds stay here after a kill, and are removed when grading has finished.
 _REFERENCE = "reference"
 _BUILD_RULES = 2  # Raise this when a release builds more submissions, so that stored failures are tried again.
+_ADVERSARY_RULES = 2  # Raise this when a release makes an adversary harder.
 
 
 def grade(
@@ -33,6 +36,8 @@ def grade(
     with_reference = with_reference and False in lab.task.references
     session.hide(out)
     with Journal(out) as journal:
+        for folder in (out, out / "students"):
+            remove_drafts(folder)
         grading = _Grading(session, lab, journal)
         builds = grading.build(sources, session.settings(work), tell)
         if with_reference:  # It is the instructor's own code, so it needs no sandbox.
@@ -112,6 +117,8 @@ class _Grading:
         if rules and case:
             seed, limits = case.seed if isinstance(case, Generated) else None, rules.limits
             facts += [case.name, seed, rules.batch, rules.budget, float(limits.cpu_seconds), limits.memory_mib]
+            if isinstance(case, Generated) and case.family == ADVERSARY:
+                facts.append(_ADVERSARY_RULES)
         else:
             facts.append(_BUILD_RULES)
         return hashlib.sha256(" ".join(map(str, facts)).encode()).hexdigest()[:32]

@@ -1,9 +1,13 @@
-"""Finished work, appended a line at a time, so that a killed run resumes where it was."""
+"""Finished work, appended a line at a time, so that a killed run resumes where it was.
+
+A line that is cut, edited or cannot be written is only lost work: its case runs again.
+"""
 
 import fcntl
+import hashlib
 import json
 import os
-import secrets
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, Self
@@ -13,13 +17,18 @@ from judge.core.problem import Picture
 from judge.core.results import CaseResult
 from judge.core.text import decode
 from judge.core.verdicts import Verdict
+from judge.files import write_failure
+from judge.workflows.lab.seeds import draw_seed
 
-FORMAT = 1
+FORMAT = 2
 NAME = "journal.jsonl"
 
-
-def draw_seed() -> int:
-    return secrets.randbits(53)  # as much as every JSON reader keeps exactly
+_HEADER_START = b'{"format": '
+_FORMAT_1_TYPES = {
+    str: ("name", "message", "hint", "transcript", "stderr"),
+    int: ("n", "queries", "budget", "lower_bound"),
+    float: ("cpu_seconds", "wall_seconds", "peak_mib"),
+}
 
 
 class Journal:
@@ -28,10 +37,11 @@ class Journal:
     def __init__(self, folder: Path) -> None:
         self._path = folder / NAME
         self.results: dict[str, CaseResult] = {}
+        self._line_is_open = False  # whether the file ends in the middle of a line
         try:
             self._file = os.fdopen(os.open(self._path, os.O_RDWR | os.O_CREAT | os.O_APPEND, 0o600), "r+b", 0)
         except OSError as error:
-            raise UsageError(f"{self._path}: {error.strerror}") from None
+            raise write_failure(self._path, error) from None
         try:
             fcntl.flock(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB)
             self.seed = self._load()
@@ -49,34 +59,76 @@ class Journal:
 
     def add(self, key: str, result: CaseResult) -> None:
         self.results[key] = result
-        if result.verdict is not Verdict.JE:  # The next run tries that case again.
-            self._append({"key": key, "result": asdict(result)})
+        if result.verdict is Verdict.JE:  # The next run tries that case again.
+            return
+        fields = asdict(result)
+        with suppress(OSError):
+            self._append({"key": key, "result": fields, "sum": _checksum(key, fields)})
 
     def _append(self, record: dict[str, Any]) -> None:
-        self._file.write(json.dumps(record).encode() + b"\n")
+        data = b"\n" * self._line_is_open + json.dumps(record).encode() + b"\n"
+        while data:
+            data = data[self._file.write(data) :]
+            self._line_is_open = bool(data)
 
     def _load(self) -> int:
         data = self._file.read()
+        if data.startswith(_HEADER_START[: len(data)]) and b"}" not in data:  # It is new, or its first line is cut.
+            return self._start()
         header, *lines = decode(data).split("\n")
-        if not data:
-            seed = draw_seed()
-            self._append({"format": FORMAT, "seed": seed})
-            return seed
         try:
             version, seed = (int(json.loads(header)[name]) for name in ("format", "seed"))
-        except (ValueError, LookupError, TypeError):
+        except (ValueError, LookupError, TypeError, OverflowError, RecursionError):
             raise UsageError(f"{self._path}, line 1: this is not a grading journal; use another --out") from None
         if version > FORMAT:
             raise UsageError(f"{self._path}: its format {version} is newer than this judge's {FORMAT}")
         for line in lines:
-            try:
-                record = json.loads(line)
-                self.results[record["key"]] = _parse_result(record["result"])
-            except (ValueError, LookupError, TypeError):
-                continue  # A kill cut this line, so its case runs again.
-        if not data.endswith(b"\n"):
-            self._file.write(b"\n")
+            with suppress(ValueError, LookupError, TypeError, AttributeError, RecursionError):
+                self._take(json.loads(line), version)
+        self._line_is_open = not data.endswith(b"\n")
         return seed
+
+    def _start(self) -> int:
+        seed = draw_seed()
+        try:
+            self._file.truncate(0)
+            self._append({"format": FORMAT, "seed": seed})
+        except OSError as error:
+            raise write_failure(self._path, error) from None
+        return seed
+
+    def _take(self, record: dict[str, Any], version: int) -> None:
+        key, fields = record["key"], record["result"]
+        if "sum" in record or version > 1:
+            is_whole = record["sum"] == _checksum(key, fields)
+        else:
+            is_whole = _is_credible(fields)
+        if is_whole:
+            self.results[key] = _parse_result(fields)
+
+
+def _checksum(key: str, fields: dict[str, Any]) -> str:
+    """It reveals accidents and edits. It is not a signature: anyone can compute it."""
+    return hashlib.sha256(json.dumps([key, fields], sort_keys=True).encode()).hexdigest()[:16]
+
+
+def _is_credible(fields: dict[str, Any]) -> bool:
+    """A line of format 1 has no checksum, so its fields must agree with each other."""
+    for kind, names in _FORMAT_1_TYPES.items():
+        allowed = (float, int) if kind is float else (kind,)
+        if any(fields[name] is not None and type(fields[name]) not in allowed for name in names):
+            return False
+    if fields["name"] is None or fields["stderr"] is None:
+        return False
+    if not all(isinstance(who, str) and isinstance(text, str) for who, text in fields["dialogue"]):
+        return False
+    if fields["picture"] and not isinstance(fields["picture"]["text"], str):
+        return False
+    if fields["verdict"] in (Verdict.RE, Verdict.JE):  # In that format, an RE may stand for a fault of the machine.
+        return False
+    if fields["verdict"] == Verdict.AC:
+        return fields["message"] is None and (fields["queries"] or 0) <= (fields["budget"] or 0)
+    return bool(fields["message"])
 
 
 def _parse_result(fields: dict[str, Any]) -> CaseResult:

@@ -15,6 +15,7 @@ from judge.tables import FLAG, LIST, NUMBER, TEXT, check_keys, list_of, read_tom
 from judge.tasks.expectations import matches
 from judge.tasks.loading import problem_key
 from judge.tasks.task import Task
+from judge.workflows.lab.seeds import seed_warnings
 from protocols.violations import printable
 
 MAX_CASES = 10_000
@@ -48,6 +49,10 @@ class Lab:
     task: Task
     seed: int | None
     groups: tuple[Group, ...]
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        return (*self.task.warnings, *seed_warnings(self.seed))
 
     @property
     def max_score(self) -> float:

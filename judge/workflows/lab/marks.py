@@ -77,6 +77,7 @@ class Grades:
             "title": self.lab.title,
             "problem": self.lab.task.name,
             "seed": self.seed,
+            "seed_text": str(self.seed),  # Many JSON readers round a number this large.
             "max_score": self.lab.max_score,
             "protections": list(self.protections),
             "students": [marks.to_json() for marks in self.students],
