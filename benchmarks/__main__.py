@@ -7,7 +7,7 @@ import tempfile
 
 import click
 
-from benchmarks import classroom, diagnosis, load, queries, scale, speed
+from benchmarks import adversaries, classroom, diagnosis, load, queries, scale, speed
 from judge.reports.layout import section, table
 
 BENCHMARKS = {
@@ -18,7 +18,10 @@ BENCHMARKS = {
     "stress": diagnosis.stress,
     "deadlocks": diagnosis.deadlocks,
     "queries": queries.counts,
+    "sorting": adversaries.sorting,
+    "matrices": adversaries.matrices,
     "scale": scale.growth,
+    "adversary": scale.adversary_cost,
     "load": load.verdicts,
 }
 

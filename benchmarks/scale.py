@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from benchmarks.tools import JUDGE, Row, compiled, insertion
+from benchmarks.tools import JUDGE, Row, alternate, command, compiled, insertion, ratio
 
 
 def growth() -> Iterator[Row]:
@@ -26,6 +26,20 @@ def growth() -> Iterator[Row]:
     for name, (usual, words) in workloads.items():
         for size in (usual, 10 * usual):
             yield {"work": name.format(size), **_measure([word.replace("{}", str(size)) for word in words])}
+
+
+def adversary_cost() -> Iterator[Row]:
+    """An adversary's case, which includes a shuffled order, against that order alone."""
+    for n, cases in ((1000, 10), (10_000, 1)):
+        run = [JUDGE, "run", "tournament", f"--n={n}", f"--cases={cases}", "--jobs=1", "--budget=200000"]
+        both = [command(*run, f"--family={family}", insertion()) for family in ("adversary", "transitive")]
+        adversary, shuffled = alternate(*both, rounds=3)
+        yield {
+            "N": f"{n:,}",
+            "adversary": f"{adversary:.1f} s",
+            "shuffled order": f"{shuffled:.1f} s",
+            "ratio": ratio(adversary / shuffled),
+        }
 
 
 def _cpu_of_children() -> float:

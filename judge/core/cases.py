@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from random import Random
 from typing import Any, Union
@@ -63,6 +63,22 @@ class Test:
 
 
 Case = Union[Generated, Given, Test]
+
+
+def is_adaptive(case: Case) -> bool:
+    return isinstance(case, Generated) and case.family == ADVERSARY
+
+
+def games_of(problem: AnyProblem, case: Generated) -> list[Generated]:
+    """The games that make up a case. To `start_game`, an adversary's case means the adaptive game alone.
+
+    A program can exploit an adversary's public rule, so plain instances from the case's seed follow that game.
+    """
+    if not is_adaptive(case):
+        return [case]
+    if not set(problem.hard_families) <= set(problem.families()):
+        raise ValueError(f"hard_families must be a tuple of names from families(), not {problem.hard_families!r}")
+    return [case, *(replace(case, family=family) for family in problem.hard_families)]
 
 
 def start_game(problem: AnyProblem, case: Case, batch: bool, budget: int | None) -> Game:

@@ -57,6 +57,7 @@ class Problem(ABC, Generic[Hidden]):
     batch_statement = ""
     several_per_file = False
     optional_families: Sequence[str] = ()  # kept out of the default suite and of stress
+    hard_families: Sequence[str] = ()  # An adversary's case also plays an instance of each.
 
     @abstractmethod
     def budget(self, n: int) -> int:

@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 from importlib.util import find_spec
 
-from judge.core.cases import Case
+from judge.core.cases import Case, is_adaptive
 from judge.core.facts import Rules, Stop
 from judge.core.results import CONTESTANT, Turn
 from judge.core.verdicts import FLUSH_HINT
@@ -33,6 +33,8 @@ def _says_more_on_terminal(referee: Referee, case: Case, program: Program, rules
         return False
     if not find_spec("pexpect"):  # An exported autograder may have only the standard library.
         return False
+    if is_adaptive(case):  # It may take several games. The instance repeats the one that was stuck.
+        case = played.instance(case.name)
     before = played.said()
     after = {who: bytearray() for who in before}
 

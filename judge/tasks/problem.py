@@ -1,18 +1,18 @@
 """A `Problem` as a task: a built-in one or a plug-in, whose rules the judge plays itself."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from judge.core.cases import Case, Given, start_game
+from judge.core.cases import Case, Generated, Given, games_of, start_game
 from judge.core.dialogue import Batch, Dialogue, Game
 from judge.core.errors import BadInput, UsageError
 from judge.core.facts import Ending, Rules
 from judge.core.problem import PROTOCOL, AnyProblem, Picture
 from judge.core.results import CONTESTANT, JUDGE, Listen, Turn
 from judge.core.space import CaseSpace
-from judge.core.verdicts import decide
+from judge.core.verdicts import Decision, Verdict, decide
 from judge.files import read_text
 from judge.languages.program import Program
 from judge.process.talk import talk
@@ -95,6 +95,34 @@ class ProblemReferee(Referee):
     key: str
 
     def play(self, case: Case, program: Program, rules: Rules, listen: Listen | None) -> Played:
+        games = games_of(load_problem(self.key), case) if isinstance(case, Generated) else []
+        if len(games) < 2:
+            return self._play_game(case, program, rules, listen)
+        deciding, turns = self._deciding_game(games, program, rules, keep_turns=listen is not None)
+        if listen:  # Only now is it known which game to show.
+            for turn in turns:
+                listen(turn)
+        return deciding
+
+    def _deciding_game(
+        self, games: list[Generated], program: Program, rules: Rules, keep_turns: bool
+    ) -> tuple[Played, list[Turn]]:
+        """The first game that fails, or else the first of those with the most queries."""
+        longest: tuple[Played, list[Turn]] | None = None
+        most_queries = -1
+        for game in games:
+            turns: list[Turn] = []
+            played = self._play_game(game, program, rules, turns.append if keep_turns else None)
+            if played.decision.verdict is not Verdict.AC:
+                if game != games[0]:
+                    played.decision = _naming_plain_game(played.decision, game)
+                return played, turns
+            if (queries := played.counts().queries or 0) > most_queries:
+                longest, most_queries = (played, turns), queries
+        assert longest
+        return longest
+
+    def _play_game(self, case: Case, program: Program, rules: Rules, listen: Listen | None) -> Played:
         game = start_game(load_problem(self.key), case, rules.batch, rules.budget)
         ending = talk(program.command(rules.limits, rules.tty), rules.limits, game, listen)
         return PlayedGame.of(game, ending, rules)
@@ -123,6 +151,13 @@ class ProblemReferee(Referee):
         if played.said()[JUDGE] != b"".join(data for who, data in transcript.turns if who == JUDGE):
             raise UsageError("the judge's lines in it are not the replies that its instance gives")
         return played
+
+
+def _naming_plain_game(decision: Decision, game: Generated) -> Decision:
+    if decision.may_be_unflushed:  # The search for a missing flush writes that hint.
+        return decision
+    note = f"The adaptive game passed. This case also plays the fixed instance {game.name}, and that game failed."
+    return replace(decision, hint=f"{decision.hint}\n{note}" if decision.hint else note)
 
 
 def read_instances(problem: AnyProblem, path: Path) -> tuple[list[Any], list[str]]:

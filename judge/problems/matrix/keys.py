@@ -36,6 +36,7 @@ class Keys(MatrixProblem):
     batch_statement = BATCH_STATEMENT
     batch_time_limit = 8.0
     several_per_file = True
+    hard_families = ("rank-one", "ties", "trap")  # the first for lazy solvers, the others for bisection
 
     top = CERTAIN - 1
     places = 5

@@ -32,6 +32,7 @@ class Ornaments(MatrixProblem):
     batch_statement = BATCH_STATEMENT
     batch_time_limit = 0.5
     optional_families = ("precision",)
+    hard_families = ("rank-one", "trap")  # the first for lazy solvers, the second for bisection
 
     top = 100
     places = 0

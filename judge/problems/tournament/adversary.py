@@ -28,10 +28,7 @@ class TournamentAdversary(Adversary[Relation]):
         if self._pivot != a and self._pivot != b:
             self._update_stale_sets()
             self._pivot = a if self._count_related(a) < self._count_related(b) else b
-        if self._pivot == a:
-            less = self._pivot_is_less(b, on_a_tie=True)
-        else:
-            less = not self._pivot_is_less(a, on_a_tie=False)
+        less = self._pivot_precedes(b, if_tied=True) if self._pivot == a else not self._pivot_precedes(a, if_tied=False)
         self._told.add(a * self.n + b if less else b * self.n + a)
         return LESS if less else GREATER
 
@@ -51,7 +48,7 @@ class TournamentAdversary(Adversary[Relation]):
     def _count_related(self, element: int) -> int:
         return count_bits(self._below.of(element) | self._above.of(element))
 
-    def _pivot_is_less(self, other: int, on_a_tie: bool) -> bool:
+    def _pivot_precedes(self, other: int, if_tied: bool) -> bool:
         pivot, other_bit = self._pivot, 1 << other
         below, above = self._below.of(pivot), self._above.of(pivot)
         if above & other_bit:
@@ -62,7 +59,7 @@ class TournamentAdversary(Adversary[Relation]):
         other_below, other_above = self._below.of(other), self._above.of(other)
         height = count_bits(below) - count_bits(above)
         other_height = count_bits(other_below) - count_bits(other_above)
-        less = on_a_tie if height == other_height else height < other_height
+        less = if_tied if height == other_height else height < other_height
         if less:
             self._above.add(pivot, other_above)
             self._stale_above |= _without(below, other_below)

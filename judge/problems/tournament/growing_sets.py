@@ -55,7 +55,7 @@ class GrowingSets:
         self._group_of = [0] * n
 
     def _split(self, group: int, inside: int, gain: int) -> None:
-        """Only `inside` gets the gain. The smaller part becomes the new group, since each of its members must be told."""
+        """Only `inside` gets the gain. The smaller part becomes the new group, which renumbers fewer elements."""
         staying, staying_gain = self._groups[group] ^ inside, self._gains[group]
         leaving, leaving_gain = inside, staying_gain | gain
         if count_bits(leaving) > count_bits(staying):

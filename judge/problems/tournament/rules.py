@@ -42,6 +42,7 @@ class Tournament(Problem[Relation]):
     batch_statement = BATCH_STATEMENT
     sizes = (1, 2, 3, 5, 10, 100, 1000)
     max_n = 10_000
+    hard_families = ("transitive",)  # Some programs outwit the adversary, but none a secret shuffled order.
     time_limit = batch_time_limit = 2.0
 
     def budget(self, n: int) -> int:

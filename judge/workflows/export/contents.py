@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import yaml
 
-from judge.core.cases import Generated, start_dialogue
+from judge.core.cases import Generated, games_of, start_dialogue
 from judge.core.facts import DEFAULT_MEMORY_MIB
 from judge.core.problem import PROTOCOL, AnyProblem
 from judge.tasks.plugins import load_problem
@@ -43,7 +43,9 @@ def _sample(interaction: list[Line], legacy: bool) -> dict[str, str]:
 
 def _tests(problem: AnyProblem, sample: Generated, tests: list[Generated]) -> dict[str, str]:
     stems = {format_test(problem, sample): "data/sample/1"}  # by text, so that no test is there twice
-    for case in tests:
+    # A contest system starts the program once for each test, so each game of a case is a test.
+    games = [game for case in tests for game in games_of(problem, case)]
+    for case in games:
         name = re.sub(r"[^A-Za-z0-9-]+", "-", case.name)
         stems.setdefault(format_test(problem, case), f"data/secret/{len(stems):03}-{name}")
     files: dict[str, str] = {}
