@@ -14,7 +14,7 @@ from typing import Any
 from judge.core.errors import JudgeError
 from judge.core.facts import Limits
 from judge.process.child import Child
-from judge.process.command import Command
+from judge.process.command import Command, changed
 from judge.process.posix.pipes import PosixPipes
 from judge.process.posix.rlimits import basic_rlimits, soft_and_hard
 
@@ -27,6 +27,7 @@ class PosixChild(Child):
     def __init__(self, command: Command, limits: Limits) -> None:
         super().__init__(limits)
         self._reaped_cpu_seconds = 0.0
+        self._variables = command.variables
         with ExitStack() as cleanup:
             self.pipes = PosixPipes(command.tty)
             cleanup.callback(self.pipes.close)
@@ -61,6 +62,8 @@ class PosixChild(Child):
 
     def _spawn(self, argv: Sequence[str], **options: Any) -> None:
         stdin, stdout, stderr = self.pipes.program_ends
+        if self._variables:
+            options["env"] = changed(options.get("env", os.environ), self._variables)
         self._process = subprocess.Popen(argv, stdin=stdin, stdout=stdout, stderr=stderr, process_group=0, **options)
         self.pid = self.group = self._process.pid
         self.pipes.close_program_ends()
