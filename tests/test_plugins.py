@@ -1,11 +1,13 @@
 """Problems as plug-ins."""
 
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 from support import EXAMPLES, cli, cli_json, refusal, write
 
 import judge
+from judge.engine import pool
 
 PEAK = EXAMPLES / "peak.py"
 
@@ -72,3 +74,39 @@ def test_an_authors_slowness_is_not_the_contestants():
 
 def test_a_file_with_no_problem_is_refused():
     assert "one subclass of judge.Problem" in refusal("run", write("nothing.py", ""), "--reference")
+
+
+def test_a_plug_in_that_exits_while_it_parses_is_a_judge_error():
+    for leave in ("raise SystemExit(0)", "__import__('os')._exit(0)"):
+        leaving = peak_with(
+            "    def parse(self, text", f"    def parse(self, text):\n        {leave}\n\n    def unused(self, text"
+        )
+        assert cli_json("run", leaving, "--input", write("1.in", "1 0"), "--reference", status=3)["verdict"] == "JE"
+
+
+def test_no_code_of_a_plug_in_can_hang_the_judge(monkeypatch):
+    note_silence = pool._Worker.note_silence
+    monkeypatch.setattr(pool._Worker, "note_silence", lambda worker, seconds: note_silence(worker, 6 * seconds))
+    sleep = "__import__('time').sleep(90)"
+    deaf = f"__import__('signal').pthread_sigmask(0, range(1, 32)); {sleep}"  # as in one long C call
+    hangs = {
+        "import": ("import re\n", f"import re; {sleep}\n"),
+        "parse": (
+            "    def parse(self, text",
+            f"    def parse(self, text):\n        {sleep}\n\n    def unused(self, text",
+        ),
+        "reply": ("        return str(", f"        {deaf}\n        return str("),
+    }
+    plugins = [peak_with(old, new).rename(f"in_{place}.py") for place, (old, new) in hangs.items()]
+    program, given = write("asks.py", "input(); input('height 1\\n'); print('answer 1')"), write("1.in", "1 0")
+    with ThreadPoolExecutor(len(plugins)) as threads:
+        reports = list(threads.map(lambda plugin: judge.run(plugin, program, inputs=[given]), plugins))
+    for report in reports:
+        assert (report.verdict, "gave no result" in report.cases[0].message) == ("JE", True)
+
+
+def test_stress_stays_at_or_above_the_least_n():
+    picky = peak_with("random.sample(range(n), n)", "random.sample(range(n), n) if n >= 3 else 1 / 0")
+    picky.write_text(picky.read_text().replace("    name = ", "    min_n = 3\n    name = "))
+    found = judge.stress(picky, write("silent.py", "pass"))
+    assert (found.verdict, found.counterexample.n) == ("WA", 3)

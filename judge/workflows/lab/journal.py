@@ -99,10 +99,8 @@ class Journal:
 
     def _take(self, record: dict[str, Any], version: int) -> None:
         key, fields = record["key"], record["result"]
-        if "sum" in record or version > 1:
-            is_whole = record["sum"] == _checksum(key, fields)
-        else:
-            is_whole = _is_credible(fields)
+        has_checksum = "sum" in record or version > 1
+        is_whole = record["sum"] == _checksum(key, fields) if has_checksum else _is_credible(fields)
         if is_whole:
             self.results[key] = _parse_result(fields)
 
