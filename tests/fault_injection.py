@@ -24,13 +24,15 @@ def children(pid):
     return []
 
 
-def compilers(pid):
+def compilers(pid, name):
+    """The judge's processes of this name that are building a right program."""
     found = []
     for child in children(pid):
         with suppress(OSError):
-            if Path(f"/proc/{child}/comm").read_text().strip() in ("gcc", "cc1", "as", "collect2", "ld"):
+            program, *arguments = Path(f"/proc/{child}/cmdline").read_text().split("\0")
+            if program.endswith(name) and any("right" in word for word in arguments):
                 found.append(child)
-        found += compilers(child)
+        found += compilers(child, name)
     return found
 
 
@@ -62,10 +64,10 @@ def fill_disk(room):
 
 def disturb(fault, judge, random):
     """Return whether the fault struck while the judge was still running."""
-    if fault == "compiler":
-        return kill_one(wait_for(judge, lambda: compilers(judge.pid)), random)
+    if fault in ("gcc", "cc1"):
+        return kill_one(wait_for(judge, lambda: compilers(judge.pid, fault)), random)
     if fault == "disk while building":
-        return bool(wait_for(judge, lambda: compilers(judge.pid))) and fill_disk(random.choice([0, 4096, 12288]))
+        return bool(wait_for(judge, lambda: compilers(judge.pid, "cc1"))) and fill_disk(random.choice([0, 4096, 12288]))
     goal = finished_cases() + random.randint(1, 3)
     if not wait_for(judge, lambda: finished_cases() >= goal):
         return False
@@ -87,7 +89,7 @@ def grade(fault, random):
 
 def main(seed):
     random, runs = Random(seed), []
-    for fault in ["compiler", "disk while building", "worker", "disk while judging", "judge"]:
+    for fault in ["cc1", "gcc", "disk while building", "worker", "disk while judging", "judge"]:
         # A new comment makes a student's work new, so that every run has something to build and to judge.
         with open(random.choice(sorted(Path("class").glob("right*.c"))), "a") as source:
             source.write(f"// {fault}\n")
