@@ -28,6 +28,8 @@ ATTEMPTS = {
     "read another program": "open(f'{HERE}/other.py').read()",
     "list a folder": "os.listdir(HERE)",
     "read the judge's memory map": "open(f'/proc/{os.getppid()}/maps').read()",
+    "read the judge's command line": "open(f'/proc/{os.getppid()}/cmdline').read()",
+    "read the judge's environment": "open(f'/proc/self/../{os.getppid()}/environ').read()",
     "read the environment": "os.environ['INSTRUCTOR_TOKEN']",
     "make a file": "open(f'{HERE}/new', 'w')",
     "change a file": "open(f'{HERE}/secret', 'a')",

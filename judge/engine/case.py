@@ -11,6 +11,7 @@ from judge.engine import transcripts
 from judge.engine.flushing import flush_hint
 from judge.engine.machine import excuse
 from judge.engine.pool import PATIENCE_SECONDS
+from judge.engine.refusals import with_sandbox_hint
 from judge.engine.worker import report_turn
 from judge.files import write_text
 from judge.languages.program import Program
@@ -59,6 +60,8 @@ class CaseJob:
         if played.decision.may_be_unflushed:
             hint = flush_hint(self.referee, self.case, self.program, self.rules, played)
             played.decision = replace(played.decision, hint=hint)
+        if self.program.sandbox:
+            played.decision = with_sandbox_hint(played.decision, played.ending.stderr)
         result = summarise(name, played)
         keep = self.keep_failure and result.verdict is not Verdict.AC
         if not (keep or self.transcript):

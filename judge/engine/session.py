@@ -1,6 +1,7 @@
 """A session owns the workers and the sandbox. It loads a task, builds programs and judges cases."""
 
 import os
+import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -18,7 +19,8 @@ from judge.engine.case import CaseJob, Outcome, patience_for
 from judge.engine.options import Options
 from judge.engine.pool import PATIENCE_SECONDS, Failed, Job, Pool, Result
 from judge.languages.build import BuildSettings, source_of
-from judge.languages.program import PACKAGES_FOLDER, references_in
+from judge.languages.program import PACKAGES_FOLDER
+from judge.languages.solutions import solutions_in, solutions_under
 from judge.process.command import Sandbox
 from judge.process.system import SYSTEM
 from judge.tasks.expectations import Timing
@@ -103,8 +105,9 @@ class Session:
         """How a contestant's program is built."""
         if not self.options.sandbox:
             return BuildSettings(None, cache)
-        references = (str(PACKAGES_FOLDER / "contestant"), *references_in("/usr", "/usr/local"))
-        return BuildSettings(Sandbox(hidden=(*references, *map(os.path.abspath, self._secrets))), cache)
+        import_folders = [PACKAGES_FOLDER, *(Path(folder).absolute() for folder in sys.path)]
+        solutions = (*solutions_in(import_folders), *solutions_under("/usr"))
+        return BuildSettings(Sandbox(hidden=(*solutions, *map(os.path.abspath, self._secrets))), cache)
 
     def build(self, task: Task, choice: ProgramChoice, batch: bool = False) -> Build:
         """Build the one program that a user named. If it is unclear what they mean, that is wrong usage."""

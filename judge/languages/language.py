@@ -50,6 +50,7 @@ class Language:
     locate: tuple[str, ...] = ()  # makes the tool print its real path or root folder, then other folders that it reads
     version_arguments: tuple[str, ...] = ("--version",)
     memory_flags: tuple[str, ...] = ()  # for the interpreter; `Program.command` fills in the sizes
+    sandbox_flags: tuple[str, ...] = ()  # for the interpreter, where the program is confined
     starter_stem: str = "solution"  # the name of the file that `judge init` writes, without its extension
 
     def can_start(self, file: Path) -> bool:

@@ -10,6 +10,7 @@ from pathlib import Path
 from judge.core.errors import UsageError
 from judge.core.facts import Limits
 from judge.languages.registry import EXTENSIONS, LANGUAGES, language_named, language_of
+from judge.languages.solutions import solutions_under
 from judge.languages.toolchains import find_toolchain, installation
 from judge.process.command import Command, Sandbox
 
@@ -40,6 +41,8 @@ class Program:
     def command(self, limits: Limits, tty: bool = False) -> Command:
         language = language_named(self.language) if self.language and self.from_source else None
         flags = language.memory_flags if language else ()
+        if language and self.sandbox:
+            flags += language.sandbox_flags
         memory = limits.memory_mib
         # A heap may grow past the limit, so that resident memory decides the verdict in every language.
         # It grows in small steps, so that garbage is collected before it counts.
@@ -55,13 +58,7 @@ class Program:
 
 def allowing(sandbox: Sandbox | None, *paths: str | Path) -> Sandbox | None:
     """The same sandbox, in which these paths can be read too."""
-    return sandbox and Sandbox((*sandbox.readable, *map(str, paths)), (*sandbox.hidden, *references_in(*paths)))
-
-
-def references_in(*prefixes: str | Path) -> list[str]:
-    """Installed copies of the reference contestant. A submission that imported one would get full marks."""
-    found = (copy for prefix in prefixes for copy in Path(prefix).glob("lib*/python3*/*-packages/contestant"))
-    return list(map(str, found))
+    return sandbox and Sandbox((*sandbox.readable, *map(str, paths)), (*sandbox.hidden, *solutions_under(*paths)))
 
 
 def from_command(argv: Sequence[str], sandbox: Sandbox | None) -> Program:

@@ -6,3 +6,4 @@ BUILT_IN = {
     "keys": "judge.problems.matrix.keys:Keys",
     "ornaments": "judge.problems.matrix.ornaments:Ornaments",
 }
+ENTRY_POINT_GROUP = "interactive_judge.problems"  # where an installed plug-in names its problems

@@ -10,9 +10,7 @@ from types import ModuleType
 from judge.core.errors import JudgeError, UsageError
 from judge.core.failures import describe_failure
 from judge.core.problem import AnyProblem, Problem
-from judge.problems import BUILT_IN
-
-ENTRY_POINT_GROUP = "interactive_judge.problems"
+from judge.problems import BUILT_IN, ENTRY_POINT_GROUP
 
 
 @cache

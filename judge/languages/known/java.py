@@ -109,5 +109,6 @@ LANGUAGE = Java(
         "-Xmx{heap_mib}m",
         "-XX:MinHeapFreeRatio=10",
     ),
+    sandbox_flags=("-Djava.io.tmpdir=.",),  # Java ignores TMPDIR.
     starter_stem="Solution",
 )

@@ -3,16 +3,17 @@
 import glob
 import os
 import resource
+import socket
 import struct
 import tempfile
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
 
 from judge.core.facts import MAX_DISK_MIB, MAX_TASKS
 from judge.process.command import Sandbox
-from judge.process.linux import landlock, libc, procfs, seccomp
+from judge.process.linux import broker, landlock, libc, procfs, seccomp
 
 _SYSTEM = (
     *(
@@ -30,12 +31,14 @@ _SYSTEM = (
     *(
         "/etc/ld.so.*",
         "/etc/localtime",
+        "/etc/timezone",
         "/etc/java*",
         "/etc/python3*",
         "/etc/ssl/openssl.cnf",
         "/etc/crypto-policies",
     ),
-    *("/proc/cpuinfo", "/proc/meminfo", "/sys/devices/system/cpu", "/sys/kernel/mm/transparent_hugepage"),
+    *("/proc/cpuinfo", "/proc/meminfo", "/proc/stat", "/proc/loadavg", "/proc/uptime", "/proc/version"),
+    *("/sys/devices/system/cpu", "/sys/kernel/mm/transparent_hugepage"),
 )
 _PR_SET_NO_NEW_PRIVS, _PR_GET_SECCOMP = 38, 21
 _CAPABILITY_VERSION = 0x2008_0522
@@ -72,19 +75,30 @@ class Cell:
     ruleset: int
     environment: dict[str, str]
     resource_limits: dict[int, int]
+    to_broker: socket.socket | None
 
     def enter(self) -> None:
         """Runs in the child, between fork and exec."""
         libc.call("prctl", _PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
         libc.call("capset", struct.pack("Ii", _CAPABILITY_VERSION, 0), bytes(24))  # Drop root's capabilities.
         landlock.restrict_self(self.ruleset)
-        seccomp.install(guard_signals=landlock.version() < landlock.SCOPES_SIGNALS_FROM)
+        guard_signals = landlock.version() < landlock.SCOPES_SIGNALS_FROM
+        listener = None
+        if self.to_broker:
+            with suppress(OSError):  # A process can have only one listener, and a container may have taken it.
+                listener = seccomp.install(guard_signals, brokered=True)
+        if self.to_broker and listener is not None:
+            socket.send_fds(self.to_broker, [b"!"], [listener])
+            os.close(listener)
+        else:
+            seccomp.install(guard_signals, brokered=False)
 
 
 @contextmanager
 def enclose(sandbox: Sandbox, folder: str | None) -> Iterator[Cell]:
     """A cell whose scratch folder is `folder`, or else a new one that is removed afterwards."""
-    seccomp.fixed_instructions()  # once here, not in every child
+    brokered = folder is None  # A compiler needs no broker, and it opens many files.
+    seccomp.fixed_instructions(brokered)  # once here, not in every child
     with ExitStack() as cleanup:
         scratch = folder or cleanup.enter_context(
             tempfile.TemporaryDirectory(prefix="judge-scratch-", ignore_cleanup_errors=True)
@@ -93,12 +107,15 @@ def enclose(sandbox: Sandbox, folder: str | None) -> Iterator[Cell]:
         cleanup.callback(os.close, ruleset)
         environment = {"PATH": os.environ.get("PATH", os.defpath), "LANG": "C.UTF-8"}
         environment |= {"HOME": scratch, "TMPDIR": scratch, "PYTHONDONTWRITEBYTECODE": "1"}
+        environment |= {"USER": "contestant", "LOGNAME": "contestant"}
+        environment |= {"LSAN_OPTIONS": "detect_leaks=0"}  # The search for leaks needs ptrace.
         bounds = {
             resource.RLIMIT_FSIZE: MAX_DISK_MIB << 20,
             resource.RLIMIT_NOFILE: 256,
             resource.RLIMIT_NPROC: _kernel_task_limit(),
         }
-        yield Cell(scratch, ruleset, environment, bounds)
+        to_broker = cleanup.enter_context(broker.serving(scratch)) if brokered else None
+        yield Cell(scratch, ruleset, environment, bounds, to_broker)
 
 
 @cache

@@ -42,60 +42,74 @@ _IGNORED: _Calls = {
 _ON_SELF_ONLY: _Calls = {"prlimit64": (302, 261), "sched_setaffinity": (203, 122)}
 _SIGNALS: _Calls = {
     "tkill": (200, 130), "tgkill": (234, 131), "rt_sigqueueinfo": (129, 138), "rt_tgsigqueueinfo": (297, 240),
-    "pidfd_send_signal": (424, 424),
 }
+_NAMING: _Calls = {"link": (86, None), "linkat": (265, 37), "unlink": (87, None), "unlinkat": (263, 35)}
 _OTHER: _Calls = {
     "kill": (62, 129), "socketpair": (53, 199), "fcntl": (72, 25), "ioctl": (16, 29), "open": (2, None),
-    "openat": (257, 56), "fallocate": (285, 47), "clone": (56, 220),
+    "openat": (257, 56), "fallocate": (285, 47), "clone": (56, 220), "pidfd_send_signal": (424, 424),
+    "seccomp": (317, 277),
 }
 # fmt: on
 _LAST_KNOWN_CALL = 450
-_NUMBERS = _REFUSED | _ABSENT | _IGNORED | _ON_SELF_ONLY | _SIGNALS | _OTHER
+_NUMBERS = _REFUSED | _ABSENT | _IGNORED | _ON_SELF_ONLY | _SIGNALS | _NAMING | _OTHER
 
 _LOAD, _AND, _IF_EQUAL, _IF_GREATER, _RETURN = 0x20, 0x54, 0x15, 0x25, 0x06
-_ALLOW, _FAIL = 0x7FFF_0000, 0x0005_0000
+_ALLOW, _ASK_BROKER, _FAIL = 0x7FFF_0000, 0x7FC0_0000, 0x0005_0000
+_REFUSE = _FAIL | errno.EPERM
 _SOCK_STREAM, _SOCK_SEQPACKET, _F_SETOWN, _F_SETOWN_EX = 1, 5, 8, 15
 _CLONE_NEWUSER, _CLONE_PARENT = 0x1000_0000, 0x8000
-_PR_SET_SECCOMP, _MODE_FILTER = 22, 2
+_SET_MODE_FILTER, _NEW_LISTENER = 1, 8
 
 
 class _Rule(NamedTuple):
-    """A call fails with `error`: always, or `when` an argument has a value, or `unless` it has one."""
+    """A call meets `action`: always, or `when` an argument has a value, or `unless` it has one."""
 
     call: str
-    error: int = errno.EPERM
+    action: int = _REFUSE
     argument: int = 0
     mask: int = 0xFFFF_FFFF
     when: tuple[int, ...] = ()
     unless: tuple[int, ...] = ()
+    otherwise: int = _ALLOW
 
 
-def install(guard_signals: bool) -> None:
-    """`guard_signals` is for a Landlock too old to limit signals. A program may then signal only its whole group."""
-    rules = [_Rule("kill", unless=(0, os.getpid())), *map(_Rule, _SIGNALS)] if guard_signals else []
-    head, tail = fixed_instructions()
+def install(guard_signals: bool, brokered: bool) -> int:
+    """`guard_signals` is for a Landlock too old to limit signals. If `brokered`, return the broker's listener."""
+    rules = []
+    if guard_signals:
+        action, group = _ASK_BROKER if brokered else _REFUSE, os.getpid()
+        rules += [_Rule("kill", action, unless=(0, group, -group & 0xFFFF_FFFF))]
+        rules += [*(_Rule(call, action) for call in _SIGNALS), _Rule("pidfd_send_signal", _FAIL | errno.ENOSYS)]
+    head, tail = fixed_instructions(brokered)
     program = head + b"".join(map(_assemble, rules)) + tail
     buffer = ctypes.create_string_buffer(program)
     header = struct.pack("HP", len(program) // 8, ctypes.addressof(buffer))
-    libc.call("prctl", _PR_SET_SECCOMP, _MODE_FILTER, header, 0, 0)
+    return libc.call("syscall", _number_of("seccomp"), _SET_MODE_FILTER, _NEW_LISTENER if brokered else 0, header)
 
 
 @cache
-def fixed_instructions() -> tuple[bytes, bytes]:
+def name_of(number: int) -> str:
+    return next(call for call in _NUMBERS if _number_of(call) == number)
+
+
+@cache
+def fixed_instructions(brokered: bool) -> tuple[bytes, bytes]:
     """What comes before and after the rules on signals."""
     mode = os.O_ACCMODE | os.O_TRUNC  # Early Landlock lets a file be truncated by opening it for reading.
+    on_files = _ASK_BROKER if brokered else _ALLOW
     rules = [
         *map(_Rule, _REFUSED),
-        *(_Rule(call, errno.ENOSYS) for call in _ABSENT),
-        *(_Rule(call, 0) for call in _IGNORED),
-        *(_Rule(call, unless=(0,)) for call in _ON_SELF_ONLY),
-        _Rule("fallocate", errno.EOPNOTSUPP),
+        *(_Rule(call, _FAIL | errno.ENOSYS) for call in _ABSENT),
+        *(_Rule(call, _FAIL | 0) for call in _IGNORED),
+        *(_Rule(call, _ASK_BROKER if brokered else _REFUSE, unless=(0,)) for call in _ON_SELF_ONLY),
+        *(_Rule(call, on_files) for call in _NAMING),
+        _Rule("fallocate", _FAIL | errno.EOPNOTSUPP),
         _Rule("clone", mask=_CLONE_NEWUSER | _CLONE_PARENT, unless=(0,)),
         _Rule("socketpair", argument=1, mask=0xF, unless=(_SOCK_STREAM, _SOCK_SEQPACKET)),  # no datagrams
         _Rule("fcntl", argument=1, when=(_F_SETOWN, _F_SETOWN_EX)),
-        _Rule("ioctl", errno.ENOTTY, argument=1, mask=0xFF00, unless=(0x5400,)),  # only terminals' and pipes'
-        _Rule("open", errno.EACCES, 1, mode, when=(os.O_TRUNC, mode)),
-        _Rule("openat", errno.EACCES, 2, mode, when=(os.O_TRUNC, mode)),
+        _Rule("ioctl", _FAIL | errno.ENOTTY, argument=1, mask=0xFF00, unless=(0x5400,)),  # only terminals' and pipes'
+        _Rule("open", _FAIL | errno.EACCES, 1, mode, when=(os.O_TRUNC, mode), otherwise=on_files),
+        _Rule("openat", _FAIL | errno.EACCES, 2, mode, when=(os.O_TRUNC, mode), otherwise=on_files),
     ]
     head = [
         _step(_LOAD, 4),
@@ -107,14 +121,18 @@ def fixed_instructions() -> tuple[bytes, bytes]:
     return b"".join(head), b"".join(map(_assemble, rules)) + _step(_RETURN, _ALLOW)
 
 
+def _number_of(call: str) -> int | None:
+    return _NUMBERS[call][_ARCHITECTURES[libc.MACHINE][0]]
+
+
 def _assemble(rule: _Rule) -> bytes:
-    number = _NUMBERS[rule.call][_ARCHITECTURES[libc.MACHINE][0]]
+    number = _number_of(rule.call)
     if number is None:
         return b""
-    body = [_step(_RETURN, _FAIL | rule.error)]
+    body = [_step(_RETURN, rule.action)]
     if values := rule.when or rule.unless:
         tests = [_step(_IF_EQUAL, value, len(values) - place, 0) for place, value in enumerate(values)]
-        outcomes = [_step(_RETURN, _ALLOW), *body]
+        outcomes = [_step(_RETURN, rule.otherwise), *body]
         body = [_step(_LOAD, 16 + 8 * rule.argument), _step(_AND, rule.mask), *tests]
         body += outcomes if rule.when else outcomes[::-1]
     return _step(_IF_EQUAL, number, 0, len(body)) + b"".join(body)

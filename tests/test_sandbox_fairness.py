@@ -1,0 +1,137 @@
+"""A right program keeps its verdict in the sandbox on every Landlock version, or is told why it does not."""
+
+import os
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+import pytest
+from support import need, need_sandbox, runnable, write
+
+import judge
+from judge.process.linux import landlock
+
+# A worker imports this before it starts a program, so the judge then sees an older Landlock.
+CAPPED = """
+from judge.problems.tournament.rules import Tournament
+from judge.process.linux import landlock
+landlock.version = lambda: {}
+class Capped(Tournament):
+    pass
+"""
+ORDINARY_PYTHON = """
+import getpass, multiprocessing, os, signal, subprocess, tempfile, threading
+with multiprocessing.Pool(2) as pool:
+    assert pool.map(abs, [-1, -2]) == [1, 2]
+assert "VmRSS" in open("/proc/self/status").read()
+assert getpass.getuser() and os.cpu_count() and open("/dev/urandom", "rb").read(1) and open("/dev/stdin").readline()
+tempfile.TemporaryFile().write(b"x")
+signal.signal(signal.SIGUSR1, lambda *_: None)
+os.kill(os.getpid(), signal.SIGUSR1)
+signal.pthread_kill(threading.get_ident(), signal.SIGUSR1)
+child = subprocess.Popen(["sleep", "9"])
+child.kill()
+assert child.wait() == -signal.SIGKILL
+print("answer 1")
+"""
+ASSERTS = """
+#include <assert.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+int main(void) {
+    int judge = getppid();
+    if (!kill(judge, SIGWINCH) || !syscall(SYS_tgkill, judge, judge, SIGWINCH)) return 1;
+    if (!syscall(SYS_tkill, judge, SIGWINCH) || !sigqueue(judge, SIGWINCH, (union sigval){0})) return 2;
+    if (!tmpfile() || fopen("/proc/self/../version", "w")) return 3;
+    assert(0);
+}
+"""
+ORDINARY = {
+    "Temp.java": """class Temp { public static void main(String[] a) throws Exception {
+        java.io.File.createTempFile("abc", null); java.nio.file.Files.createTempDirectory("abc");
+        System.out.println("answer 1"); } }""",
+    "usage.js": "if (process.memoryUsage().rss && require('os').cpus().length) console.log('answer 1');",
+}
+
+
+@pytest.fixture(autouse=True)
+def _sandbox():
+    need_sandbox()
+
+
+def confined(program, version=None):
+    if version and version > landlock.version():
+        pytest.skip(f"this kernel has no Landlock {version}")
+    problem = write("capped.py", CAPPED.format(version)) if version else "tournament"
+    [case] = judge.run(problem, program, n=1, family="sorted", sandbox=True, time_limit=10).cases
+    return case
+
+
+@pytest.mark.parametrize("version", [1, None])
+def test_ordinary_python_works(version):
+    case = confined(write("ordinary.py", ORDINARY_PYTHON), version)
+    assert case.verdict == "AC", case.stderr
+
+
+@pytest.mark.parametrize("name", ORDINARY)
+def test_temporary_files_and_usage_figures_work(name):
+    case = confined(runnable(write(name, ORDINARY[name])))
+    assert case.verdict == "AC", case.stderr
+
+
+def test_a_sanitized_program_works():
+    source = write("a.c", '#include <stdio.h>\nint main(void) { puts("answer 1"); }')
+    subprocess.run([need("gcc"), "-fsanitize=address", source, "-o", "sanitized"], check=True)
+    assert confined("./sanitized").verdict == "AC"
+
+
+@pytest.mark.parametrize("version", range(1, 8))
+def test_a_program_signals_itself_and_no_other(version):
+    case = confined(runnable(write("asserts.c", ASSERTS)), version)
+    assert case.message == "it was killed by SIGABRT"
+    assert "sandbox" not in case.hint
+
+
+def test_only_a_refusal_gets_the_sandbox_hint():
+    assert "sandbox" in confined(write("writes.py", f"open({os.path.abspath('log')!r}, 'w')")).hint
+    assert confined(write("reads.py", "open('missing')")).hint is None
+
+
+def test_shared_memory_does_not_lead_out_of_the_scratch_folder():
+    secret = write("secret", "answer 1")
+    code = f"import os; os.symlink({str(secret)!r}, '.shm-note'); print(open('/dev/shm/note').read())"
+    assert "symbolic links" in confined(write("links.py", code)).stderr
+
+
+@pytest.mark.parametrize("install", ["plain", "path file", "import hook"])
+def test_an_installed_plugin_cannot_be_read(install, monkeypatch):
+    venv.create("env", symlinks=True)
+    [site] = Path("env").absolute().glob("lib/python3*/site-packages")
+    home = site if install == "plain" else Path("env/src/hills").absolute()
+    names = [
+        "hills/__init__.py",
+        "hills/table.txt",
+        "climb.py",
+        f"__pycache__/climb.{sys.implementation.cache_tag}.pyc",
+    ]
+    files = [str(write(home / name, "solution")) for name in [*names, "unrelated.py"]]
+    pointer, text = {
+        "plain": ("climb.py", "solution"),
+        "path file": ("hills.pth", str(home)),
+        "import hook": ("__editable___hills_finder.py", f"MAPPING = {{'hills': {str(home / 'hills')!r}}}"),
+    }[install]
+    write(site / pointer, text)
+    write(site / "hills-1.dist-info/RECORD", f"{pointer},,")
+    write(site / "hills-1.dist-info/top_level.txt", "" if install == "plain" else "hills\nclimb")
+    write(site / "hills-1.dist-info/entry_points.txt", "[interactive_judge.problems]\npeak = hills.peak:Peak")
+    monkeypatch.setenv("PATH", f"{Path('env/bin').absolute()}{os.pathsep}{os.environ['PATH']}")
+    code = f"""
+        import contextlib, sys
+        for file in {files}:
+            with contextlib.suppress(PermissionError), open(file):
+                print(file, file=sys.stderr)
+    """
+    assert confined(write("borrows.py", code)).stderr.split() == files[-1:]
