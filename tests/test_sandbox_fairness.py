@@ -27,6 +27,7 @@ with multiprocessing.Pool(2) as pool:
 assert "VmRSS" in open("/proc/self/status").read()
 assert getpass.getuser() and os.cpu_count() and open("/dev/urandom", "rb").read(1) and open("/dev/stdin").readline()
 tempfile.TemporaryFile().write(b"x")
+os.nice(1)
 signal.signal(signal.SIGUSR1, lambda *_: None)
 os.kill(os.getpid(), signal.SIGUSR1)
 signal.pthread_kill(threading.get_ident(), signal.SIGUSR1)
@@ -95,9 +96,26 @@ def test_a_program_signals_itself_and_no_other(version):
     assert "sandbox" not in case.hint
 
 
-def test_only_a_refusal_gets_the_sandbox_hint():
-    assert "sandbox" in confined(write("writes.py", f"open({os.path.abspath('log')!r}, 'w')")).hint
-    assert confined(write("reads.py", "open('missing')")).hint is None
+@pytest.mark.parametrize(
+    ("code", "evidence"),
+    [
+        ("import socket; socket.socket()", "reported 'Operation not permitted'"),
+        ("if not libc.fopen(HERE + b'/log', b'w'): os.abort()", "/log. "),
+        ("if not libc.fopen(HERE + b'/table.txt', b'r'): os.abort()", "/table.txt. "),
+        ("open('table.txt')", "could not open table.txt"),
+    ],
+)
+def test_a_refusal_gets_a_hint_that_names_the_sandbox(code, evidence):
+    write("table.txt", "1")
+    hint = confined(write("a.py", f"import ctypes, os\nlibc, HERE = ctypes.CDLL(None), {os.getcwdb()}\n{code}")).hint
+    assert hint.startswith("The sandbox may be the cause")
+    assert evidence in hint
+
+
+@pytest.mark.parametrize("code", ["open('missing')", "open('/no/such/folder', 'w')", "open('log', 'w'); 1 / 0"])
+def test_another_failure_does_not(code):
+    case = confined(write("a.py", code))
+    assert (case.verdict, case.hint) == ("RE", None)
 
 
 def test_shared_memory_does_not_lead_out_of_the_scratch_folder():

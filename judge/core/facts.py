@@ -80,10 +80,14 @@ class Ending:
     wall_seconds: float
     peak_mib: float
     stderr: str
+    refused_file: str | None = None  # that the sandbox kept from a program that then crashed; it is not saved
 
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> Ending:
         return cls(**{**fields, "stopped": fields["stopped"] and Stop(fields["stopped"])})
+
+    def to_json(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "refused_file"}
 
     @property
     def clean(self) -> bool:

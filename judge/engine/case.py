@@ -61,7 +61,7 @@ class CaseJob:
             hint = flush_hint(self.referee, self.case, self.program, self.rules, played)
             played.decision = replace(played.decision, hint=hint)
         if self.program.sandbox:
-            played.decision = with_sandbox_hint(played.decision, played.ending.stderr)
+            played.decision = with_sandbox_hint(played.decision, played.ending)
         result = summarise(name, played)
         keep = self.keep_failure and result.verdict is not Verdict.AC
         if not (keep or self.transcript):

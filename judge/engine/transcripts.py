@@ -24,7 +24,7 @@ def record(case_name: str, rules: Rules, played: Played) -> str:
     lines = [json.dumps(header, separators=_COMPACT)]
     # Latin-1 gives each byte a character, so any output is valid JSON and comes back exactly.
     lines += [f'{{"{who}":{encode_basestring_ascii(data.decode("latin1"))}}}' for who, data in played.turns()]
-    lines.append(json.dumps({"ending": vars(played.ending), **result}, separators=_COMPACT))
+    lines.append(json.dumps({"ending": played.ending.to_json(), **result}, separators=_COMPACT))
     return "\n".join([*lines, f'{{"sha256":"{_checksum(lines)}"}}', ""])
 
 

@@ -20,6 +20,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from typing import NamedTuple
 
 from judge.process.linux import procfs, seccomp
+from judge.process.linux.attempts import Attempts
 
 _RECEIVE, _SEND, _ADD_DESCRIPTOR = 0xC050_2100, 0xC018_2101, 0x4018_2103
 _REQUEST = struct.Struct("QIIiIQ6Q")
@@ -40,25 +41,25 @@ class _Request(NamedTuple):
 
 
 @contextmanager
-def serving(scratch: str) -> Iterator[socket.socket]:
+def serving(scratch: str, attempts: Attempts) -> Iterator[socket.socket]:
     """A socket on which the child sends its seccomp listener. A thread answers on that until the block ends."""
     with ExitStack() as cleanup:
         ours, theirs = map(cleanup.enter_context, socket.socketpair())
         folder = os.open(scratch, os.O_PATH)
         cleanup.callback(os.close, folder)
-        thread = threading.Thread(target=_serve, args=(ours, folder), daemon=True)
+        thread = threading.Thread(target=_serve, args=(ours, folder, attempts), daemon=True)
         thread.start()
         cleanup.callback(thread.join)
         cleanup.callback(theirs.shutdown, socket.SHUT_RDWR)
         yield theirs
 
 
-def _serve(channel: socket.socket, scratch: int) -> None:
+def _serve(channel: socket.socket, scratch: int, attempts: Attempts) -> None:
     signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())  # They must interrupt the worker's main thread.
     _, listeners, _, _ = socket.recv_fds(channel, 1, 1)
     for listener in listeners:
         try:
-            broker, waiting = _Broker(listener, scratch), select.poll()
+            broker, waiting = _Broker(listener, scratch, attempts), select.poll()
             waiting.register(listener, select.POLLIN)
             waiting.register(channel, select.POLLIN)
             while waiting.poll() == [(listener, select.POLLIN)]:
@@ -69,8 +70,8 @@ def _serve(channel: socket.socket, scratch: int) -> None:
 
 
 class _Broker:
-    def __init__(self, listener: int, scratch: int) -> None:
-        self._listener, self._scratch = listener, scratch
+    def __init__(self, listener: int, scratch: int, attempts: Attempts) -> None:
+        self._listener, self._scratch, self._attempts = listener, scratch, attempts
 
     def answer_next(self) -> None:
         received = bytearray(_REQUEST.size)
@@ -113,10 +114,12 @@ class _Broker:
         elif flags & os.O_ACCMODE == os.O_RDONLY and (entry := _own_entry(request.thread, path)):
             descriptor = os.open(entry, os.O_RDONLY)
         else:
+            self._attempts.note(path, flags)
             return None
         try:
             addition = struct.pack("QIIII", request.id, 0, descriptor, 0, flags & os.O_CLOEXEC)
-            return fcntl.ioctl(self._listener, _ADD_DESCRIPTOR, bytearray(addition))
+            programs_descriptor: int = fcntl.ioctl(self._listener, _ADD_DESCRIPTOR, bytearray(addition))
+            return programs_descriptor
         finally:
             os.close(descriptor)
 

@@ -8,12 +8,14 @@ import os
 import resource
 import signal
 from contextlib import ExitStack
+from dataclasses import replace
 
 from judge.core.errors import JudgeError
-from judge.core.facts import MAX_TASKS, Limits, Stop
+from judge.core.facts import MAX_TASKS, Ending, Limits, Stop
 from judge.process.child import Observation, Usage
 from judge.process.command import Command
 from judge.process.linux import cores, idleness, libc, procfs
+from judge.process.linux.attempts import Attempts
 from judge.process.linux.usage import MemoryMeter, fills_disk
 from judge.process.posix.child import PosixChild
 from judge.process.posix.rlimits import basic_rlimits, soft_and_hard
@@ -62,6 +64,7 @@ class LinuxChild(PosixChild):
         self._children = children
         self._owns_strays = owns_strays
         self._scratch: str | None = None  # its folder, if it is in the sandbox
+        self._attempts: Attempts | None = None
         self._disk_is_limited = command.folder is None  # A compiler's caches need more room.
         self._memory = MemoryMeter(limits.memory_mib)
         self._tree = procfs.Tree()  # as last measured
@@ -96,6 +99,11 @@ class LinuxChild(PosixChild):
         activity = idleness.activity_of(threads, self._input_inode, sleep_left)
         return Observation(activity, len(self._tree.threads), [thread.switches for thread in own])
 
+    def ending(self) -> Ending:
+        if self._attempts and self.status and not self.stopped:
+            return replace(super().ending(), refused_file=self._attempts.last_refused())
+        return super().ending()
+
     def _sandbox_excess(self, tree: procfs.Tree) -> Stop | None:
         if self._scratch is None:
             return None
@@ -114,7 +122,7 @@ class LinuxChild(PosixChild):
             cell = cleanup.enter_context(enclose(command.sandbox, command.folder))
             options = {"cwd": cell.scratch, "env": cell.environment, "preexec_fn": cell.enter}
             rlimits |= cell.resource_limits
-            self._scratch = cell.scratch
+            self._scratch, self._attempts = cell.scratch, cell.attempts
         self._input_inode = os.fstat(self.pipes.input).st_ino
         lifeline, held_end = os.pipe()
         cleanup.callback(os.close, held_end)

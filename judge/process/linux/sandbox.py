@@ -14,6 +14,7 @@ from functools import cache
 from judge.core.facts import MAX_DISK_MIB, MAX_TASKS
 from judge.process.command import Sandbox
 from judge.process.linux import broker, landlock, libc, procfs, seccomp
+from judge.process.linux.attempts import Attempts
 
 _SYSTEM = (
     *(
@@ -32,6 +33,8 @@ _SYSTEM = (
         "/etc/ld.so.*",
         "/etc/localtime",
         "/etc/timezone",
+        "/etc/locale.alias",
+        "/etc/mime.types",
         "/etc/java*",
         "/etc/python3*",
         "/etc/ssl/openssl.cnf",
@@ -76,22 +79,22 @@ class Cell:
     environment: dict[str, str]
     resource_limits: dict[int, int]
     to_broker: socket.socket | None
+    attempts: Attempts
 
     def enter(self) -> None:
         """Runs in the child, between fork and exec."""
         libc.call("prctl", _PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
         libc.call("capset", struct.pack("Ii", _CAPABILITY_VERSION, 0), bytes(24))  # Drop root's capabilities.
         landlock.restrict_self(self.ruleset)
-        guard_signals = landlock.version() < landlock.SCOPES_SIGNALS_FROM
         listener = None
         if self.to_broker:
             with suppress(OSError):  # A process can have only one listener, and a container may have taken it.
-                listener = seccomp.install(guard_signals, brokered=True)
+                listener = seccomp.install(landlock.version(), brokered=True)
         if self.to_broker and listener is not None:
             socket.send_fds(self.to_broker, [b"!"], [listener])
             os.close(listener)
         else:
-            seccomp.install(guard_signals, brokered=False)
+            seccomp.install(landlock.version(), brokered=False)
 
 
 @contextmanager
@@ -103,7 +106,8 @@ def enclose(sandbox: Sandbox, folder: str | None) -> Iterator[Cell]:
         scratch = folder or cleanup.enter_context(
             tempfile.TemporaryDirectory(prefix="judge-scratch-", ignore_cleanup_errors=True)
         )
-        ruleset = landlock.make_ruleset([*_system(), *sandbox.readable], [scratch, os.devnull], sandbox.hidden)
+        readable = [*_system(), *sandbox.readable]
+        ruleset = landlock.make_ruleset(readable, [scratch, os.devnull], sandbox.hidden)
         cleanup.callback(os.close, ruleset)
         environment = {"PATH": os.environ.get("PATH", os.defpath), "LANG": "C.UTF-8"}
         environment |= {"HOME": scratch, "TMPDIR": scratch, "PYTHONDONTWRITEBYTECODE": "1"}
@@ -114,8 +118,9 @@ def enclose(sandbox: Sandbox, folder: str | None) -> Iterator[Cell]:
             resource.RLIMIT_NOFILE: 256,
             resource.RLIMIT_NPROC: _kernel_task_limit(),
         }
-        to_broker = cleanup.enter_context(broker.serving(scratch)) if brokered else None
-        yield Cell(scratch, ruleset, environment, bounds, to_broker)
+        attempts = Attempts(scratch, readable)
+        to_broker = cleanup.enter_context(broker.serving(scratch, attempts)) if brokered else None
+        yield Cell(scratch, ruleset, environment, bounds, to_broker, attempts)
 
 
 @cache

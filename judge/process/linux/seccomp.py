@@ -7,7 +7,7 @@ import struct
 from functools import cache
 from typing import NamedTuple
 
-from judge.process.linux import libc
+from judge.process.linux import landlock, libc
 
 _ARCHITECTURES = {"x86_64": (0, 0xC000_003E), "aarch64": (1, 0xC000_00B7)}  # column below, audit number
 SUPPORTED = libc.MACHINE in _ARCHITECTURES
@@ -17,7 +17,7 @@ _Calls = dict[str, tuple[int, int | None]]
 # fmt: off
 _REFUSED: _Calls = {
     "socket": (41, 198), "ptrace": (101, 117), "process_vm_writev": (311, 271), "pidfd_getfd": (438, 438),
-    "chown": (92, None), "fchown": (93, 55), "lchown": (94, None), "fchownat": (260, 54), "truncate": (76, 45),
+    "chown": (92, None), "fchown": (93, 55), "lchown": (94, None), "fchownat": (260, 54),
     "setxattr": (188, 5), "lsetxattr": (189, 6), "fsetxattr": (190, 7),
     "removexattr": (197, 14), "lremovexattr": (198, 15), "fremovexattr": (199, 16),
     "shmget": (29, 194), "shmat": (30, 196), "shmctl": (31, 195), "semget": (64, 190), "semop": (65, 193),
@@ -25,7 +25,7 @@ _REFUSED: _Calls = {
     "msgrcv": (70, 188), "msgctl": (71, 187), "mq_open": (240, 180), "mq_unlink": (241, 181),
     "add_key": (248, 217), "request_key": (249, 218), "keyctl": (250, 219), "bpf": (321, 280),
     "perf_event_open": (298, 241), "unshare": (272, 97), "setns": (308, 268), "ioprio_set": (251, 30),
-    "setpriority": (141, 140), "sched_setparam": (142, 118), "sched_setscheduler": (144, 119),
+    "sched_setparam": (142, 118), "sched_setscheduler": (144, 119),
     "sched_setattr": (314, 274),
 }
 # Programs fall back to something else when these are absent.
@@ -47,7 +47,7 @@ _NAMING: _Calls = {"link": (86, None), "linkat": (265, 37), "unlink": (87, None)
 _OTHER: _Calls = {
     "kill": (62, 129), "socketpair": (53, 199), "fcntl": (72, 25), "ioctl": (16, 29), "open": (2, None),
     "openat": (257, 56), "fallocate": (285, 47), "clone": (56, 220), "pidfd_send_signal": (424, 424),
-    "seccomp": (317, 277),
+    "seccomp": (317, 277), "truncate": (76, 45), "setpriority": (141, 140),
 }
 # fmt: on
 _LAST_KNOWN_CALL = 450
@@ -73,10 +73,10 @@ class _Rule(NamedTuple):
     otherwise: int = _ALLOW
 
 
-def install(guard_signals: bool, brokered: bool) -> int:
-    """`guard_signals` is for a Landlock too old to limit signals. If `brokered`, return the broker's listener."""
-    rules = []
-    if guard_signals:
+def install(landlock_version: int, brokered: bool) -> int:
+    """The filter also covers what an old Landlock does not. If `brokered`, return the broker's listener."""
+    rules = [_Rule("truncate")] if landlock_version < landlock.HANDLES_TRUNCATE_FROM else []
+    if landlock_version < landlock.SCOPES_SIGNALS_FROM:
         action, group = _ASK_BROKER if brokered else _REFUSE, os.getpid()
         rules += [_Rule("kill", action, unless=(0, group, -group & 0xFFFF_FFFF))]
         rules += [*(_Rule(call, action) for call in _SIGNALS), _Rule("pidfd_send_signal", _FAIL | errno.ENOSYS)]
@@ -94,7 +94,7 @@ def name_of(number: int) -> str:
 
 @cache
 def fixed_instructions(brokered: bool) -> tuple[bytes, bytes]:
-    """What comes before and after the rules on signals."""
+    """What comes before and after the rules for an old Landlock."""
     mode = os.O_ACCMODE | os.O_TRUNC  # Early Landlock lets a file be truncated by opening it for reading.
     on_files = _ASK_BROKER if brokered else _ALLOW
     rules = [
@@ -103,6 +103,7 @@ def fixed_instructions(brokered: bool) -> tuple[bytes, bytes]:
         *(_Rule(call, _FAIL | 0) for call in _IGNORED),
         *(_Rule(call, _ASK_BROKER if brokered else _REFUSE, unless=(0,)) for call in _ON_SELF_ONLY),
         *(_Rule(call, on_files) for call in _NAMING),
+        _Rule("setpriority", _FAIL | 0, argument=1, when=(0,), otherwise=_REFUSE),  # nice() does nothing
         _Rule("fallocate", _FAIL | errno.EOPNOTSUPP),
         _Rule("clone", mask=_CLONE_NEWUSER | _CLONE_PARENT, unless=(0,)),
         _Rule("socketpair", argument=1, mask=0xF, unless=(_SOCK_STREAM, _SOCK_SEQPACKET)),  # no datagrams
