@@ -42,7 +42,6 @@ def pairs() -> Iterator[Row]:
     comparisons = {
         "one worker against two, N = 1000": (fixed(1000, 40), fixed(1000, 40, "--jobs=2"), 5),
         "one worker against two, N = 8": (fixed(8, 1500), fixed(8, 1500, "--jobs=2"), 3),
-        "the adversary against a fixed instance": (fixed(1000, 20, "--family=adversary"), fixed(1000, 20), 5),
         "1,000 stress cases against 1,000 at N = 8": (stress, fixed(8, 1000), 1),
         "judge --help against python -c pass": (command(JUDGE, "--help"), command(sys.executable, "-c", "pass"), 21),
     }
