@@ -19,13 +19,13 @@ _DISK_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO)
 _NOT_INPUT = (".ans", ".a", ".out", ".jsonl", ".md", ".yaml", ".ini", ".db")
 
 
-def read_text(path: Path) -> str:
-    limit = MAX_FILE_MIB << 20
+def read_text(path: Path, max_mib: int = MAX_FILE_MIB) -> str:
+    limit = max_mib << 20
     try:
         with path.open("rb") as file:
             data = b"" if os.fstat(file.fileno()).st_size > limit else _read_up_to(file, limit + 1)
             if len(data) > limit or os.fstat(file.fileno()).st_size > limit:
-                raise UsageError(f"{path}: the file is larger than {MAX_FILE_MIB} MiB")
+                raise UsageError(f"{path}: the file is larger than {max_mib} MiB")
     except OSError as error:
         raise UsageError(f"{path}: {error.strerror}") from None
     return decode(data)
@@ -34,6 +34,8 @@ def read_text(path: Path) -> str:
 def _read_up_to(file: Any, limit: int) -> bytes:
     data = bytearray()
     while len(data) < limit and (chunk := file.read(1 << 20)):
+        if not data and len(chunk) == 1 << 20 and not chunk.strip(b"\0"):  # such as /dev/zero
+            raise UsageError(f"{file.name}: this is not a text file: it starts with zero bytes")
         data += chunk
     return bytes(data)
 

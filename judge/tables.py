@@ -1,6 +1,7 @@
 """Reads the TOML files that users write, and names any mistake in their keys."""
 
 import difflib
+import re
 import tomllib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -12,14 +13,27 @@ from judge.files import read_text
 
 TEXT, NUMBER, FLAG, LIST, TABLE = "text", "a number", "true or false", "a list", "a table"
 _KINDS = {str: TEXT, int: NUMBER, float: NUMBER, bool: FLAG, list: LIST, dict: TABLE}
+MAX_SETTINGS_MIB = 1
+# tomllib takes quadratic time and memory over the parts of one key.
+_LONG_DOTTED_KEY = re.compile(
+    r"""(?:^|[{,])[ \t\[]{0,99}+(?:(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+\.[ \t]*+){32}""", re.M
+)
 
 
 def read_toml(path: Path) -> dict[str, Any]:
-    text = read_text(path)
+    text = read_text(path, MAX_SETTINGS_MIB)
+    if _LONG_DOTTED_KEY.search(text):
+        raise UsageError(f"{path}: a key is nested too deeply")
     try:
-        return tomllib.loads(text)
-    except (ValueError, RecursionError) as error:
+        fields = tomllib.loads(text)
+        repr(fields)  # Messages quote values, and Python refuses to print an integer of thousands of digits.
+    except RecursionError:
+        raise UsageError(f"{path}: the values are nested too deeply") from None
+    except tomllib.TOMLDecodeError as error:
         raise UsageError(f"{path}: this is not valid TOML: {error}") from None
+    except ValueError:
+        raise UsageError(f"{path}: a number has too many digits") from None
+    return fields
 
 
 def check_keys(fields: dict[str, Any], kinds: Mapping[str, str], required: tuple[str, ...] = ()) -> None:

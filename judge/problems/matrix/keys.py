@@ -11,7 +11,7 @@ from typing import Any, Callable
 from judge.problems.matrix.adversary import MatrixAdversary
 from judge.problems.matrix.families import FAMILIES, Draft
 from judge.problems.matrix.rules import Matrix, MatrixProblem
-from judge.problems.matrix.uniqueness import best_assignment, leads_clearly, with_clear_lead
+from judge.problems.matrix.uniqueness import has_clear_best, with_clear_lead
 from protocols.messages import GREATER, LESS
 
 STATEMENT = """\
@@ -82,7 +82,7 @@ class Keys(MatrixProblem):
         return list(dict.fromkeys(w for w in rounded if 0 < w < CERTAIN))
 
     def warning(self, hidden: Matrix) -> str | None:
-        if leads_clearly(hidden, best_assignment(hidden)):
+        if has_clear_best(hidden):
             return None
         return "the best assignment is not unique by the promised factor of 1.00001; every optimal one is accepted"
 

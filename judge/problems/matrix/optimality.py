@@ -45,11 +45,12 @@ def improve(weights: Weights, columns: list[int]) -> list[int] | None:
 class FloatSearch:
     """Looks for a cycle that clearly raises the sum of `scores`."""
 
-    def __init__(self, scores: Scores, columns: list[int]) -> None:
+    def __init__(self, scores: Scores, columns: list[int], prices: Sequence[float] = ()) -> None:
         self._scores = scores
         self._columns = columns
         self._owner = inverse(columns)
-        self._label = [0.0] * len(columns)  # by column: the greatest gain of a path that ends by taking it
+        # By column: the greatest gain of a path that ends by taking it. Any start will do, and good prices save sweeps.
+        self._label = list(prices) or [0.0] * len(columns)
         # In structured matrices the long paths follow the rows' totals, so this order needs few sweeps.
         self.order = sorted(range(len(columns)), key=lambda row: sum(scores[row]))
         self.cycle = _bellman_ford(self.order, self._relax)

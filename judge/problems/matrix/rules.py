@@ -12,8 +12,9 @@ from functools import lru_cache
 
 from judge.core.errors import BadInput
 from judge.core.problem import Exchange, Picture, Problem
-from judge.problems.grids import Row, read_grids
+from judge.problems.grids import Form, Row, read_grids
 from judge.problems.indices import cuts, labels
+from judge.problems.matrix.cells import as_meant
 from judge.problems.matrix.optimality import FloatSearch, improve, inverse, product
 from judge.problems.matrix.uniqueness import best_assignment
 from protocols.messages import EQUAL, parse_decimal, parse_index, parse_permutation
@@ -92,7 +93,8 @@ class MatrixProblem(Problem[Matrix]):
         return self.parse_file(text)[0]
 
     def parse_file(self, text: str) -> list[Matrix]:
-        grids = read_grids(text, self.max_n, self.several_per_file, fractions=self.places > 0)
+        form = Form(self.max_n, lambda word: _cell_weight(self, word) > 0, self.several_per_file, self.places > 0)
+        grids = read_grids(text, form)
         return [[self._parse_row(i, row) for i, row in enumerate(rows, 1)] for _, rows in grids]
 
     def simpler(self, hidden: Matrix) -> Iterator[Matrix]:
@@ -152,15 +154,11 @@ class MatrixProblem(Problem[Matrix]):
         return None
 
     def _parse_row(self, index: int, row: Row) -> list[int]:
-        weights = []
-        for column, (word, line) in enumerate(zip(*row), 1):
-            try:
-                weight, between = divmod(_double_weight(self, word), 2)
-            except BadMessage:
-                weight = between = 0
-            if between or not 1 <= weight <= self.top:
-                raise BadInput(f"cell ({index},{column}) is {quote(word)}, not {self.cell_range}", line)
-            weights.append(weight)
+        weights = [_cell_weight(self, word) for word in row.cells]
+        if 0 in weights:
+            column = weights.index(0)
+            message = f"cell ({index},{column + 1}) is {quote(row.cells[column])}, not {self.cell_range}"
+            raise BadInput(message, row.lines[column])
         return weights
 
     def _candidates(self, hidden: Matrix) -> Iterator[Matrix]:
@@ -199,6 +197,17 @@ def _double_weight(problem: MatrixProblem, word: str) -> int:
     floor, exact = parse_decimal(word, problem.places)
     ceiling = floor if exact else floor + 1
     return problem.weight(floor) + problem.weight(ceiling)
+
+
+@lru_cache(maxsize=1 << 17)
+def _cell_weight(problem: MatrixProblem, word: str) -> int:
+    """The weight of a cell in a file, or 0 if it is illegal."""
+    try:
+        scaled, exact = parse_decimal(as_meant(word, problem.places), problem.places)
+    except BadMessage:
+        return 0
+    weight = problem.weight(scaled)
+    return weight if exact and 1 <= weight <= problem.top else 0
 
 
 def _aligned(rows: list[list[str]]) -> list[str]:

@@ -7,14 +7,20 @@ from __future__ import annotations
 
 import heapq
 import math
+from collections import Counter
+from fractions import Fraction
+from functools import cache
+from operator import itemgetter
 
+from judge.problems.matrix.auction import auction
 from judge.problems.matrix.optimality import CLEAR_GAIN, FloatSearch, Weights, logarithms
 
-LEAD = math.log(1.00001)
+_LEAD_FACTOR = Fraction("1.00001")
+LEAD = math.log(_LEAD_FACTOR)
 
 
 def best_assignment(weights: Weights) -> list[int]:
-    """A column for each row, optimal up to rounding, by shortest augmenting paths."""
+    """A column for each row, optimal up to rounding, by shortest augmenting paths. Seeds depend on its ties."""
     n = len(weights)
     # With integer costs, ties break the same way on every machine, even if `log` differs in its last bit.
     units = {weight: -round(math.log(weight) * 2**34) for weight in set().union(*weights)}
@@ -52,25 +58,59 @@ def with_clear_lead(weights: list[list[int]], best: list[int] | None = None) -> 
     return weights
 
 
-def leads_clearly(weights: Weights, columns: list[int]) -> bool:
-    """Whether `columns` beats every other assignment by the promised factor."""
-    search = FloatSearch(logarithms(weights), columns)
-    if search.cycle:
+def has_clear_best(weights: Weights) -> bool:
+    """Whether one assignment beats every other by the promised factor."""
+    scores = logarithms(weights)
+    # The auction ends far closer to the optimum than the lead, so it finds a clear best if there is one.
+    columns, prices = auction(scores, CLEAR_GAIN / 2)
+    search = FloatSearch(scores, columns, prices)
+    return not search.cycle and not _Rivals(weights, columns, search).exist()
+
+
+class _Rivals:
+    """Looks for a cycle of moves that loses no more than the lead. In a move, a row takes another row's column."""
+
+    def __init__(self, weights: Weights, columns: list[int], search: FloatSearch) -> None:
+        self._weights, self._columns = weights, columns
+        self._reach = LEAD + 2 * len(columns) * CLEAR_GAIN
+        self._moves = cache(lambda row: sorted(search.near_ties(row, self._reach), key=itemgetter(1)))
+        self._left = set(range(len(columns)))
+
+    def exist(self) -> bool:
+        if self._pass_through(0):  # With many ties, this spares listing every move.
+            return True
+        takers = Counter(other for row in self._left for other, _ in self._moves(row))
+        # A row whose column no row takes is in no cycle. Dropping such rows first avoids most searches.
+        cleared = [row for row in self._left if not takers[row]]
+        while self._left:
+            row = cleared.pop() if cleared else min(self._left)
+            if takers[row] and self._pass_through(row):
+                return True
+            self._left.remove(row)
+            for other, _ in self._moves(row):
+                takers[other] -= 1
+                if not takers[other] and other in self._left:
+                    cleared.append(other)
         return False
-    moves = [search.near_ties(row, LEAD + len(columns) * CLEAR_GAIN) for row in range(len(columns))]
-    return not any(_has_cheap_cycle(moves, row) for row in range(len(columns)))
 
+    def _pass_through(self, origin: int) -> bool:
+        """Dijkstra's search. Floats choose the paths, and fractions decide whether a cycle is within the lead."""
+        queue = [(0.0, origin, origin)]
+        lost_by: dict[int, Fraction] = {}
+        while queue:
+            lost, row, taker = heapq.heappop(queue)
+            if row in lost_by:
+                continue
+            lost_by[row] = lost_by.get(taker, Fraction(1)) * self._loss(taker, row)
+            for other, loss in self._moves(row):
+                if lost + loss > self._reach:
+                    break
+                if other == origin and lost_by[row] * self._loss(row, origin) <= _LEAD_FACTOR:
+                    return True
+                if other in self._left and other not in lost_by:
+                    heapq.heappush(queue, (lost + loss, other, row))
+        return False
 
-def _has_cheap_cycle(moves: list[list[tuple[int, float]]], origin: int) -> bool:
-    """Dijkstra's search for a cycle through `origin`, and no earlier row, that loses no more than the lead."""
-    queue, settled = [(0.0, origin)], set()
-    while queue:
-        lost, row = heapq.heappop(queue)
-        if row not in settled:
-            settled.add(row)
-            for other, loss in moves[row]:
-                if other >= origin and lost + loss <= LEAD + 1e-12:
-                    if other == origin:
-                        return True
-                    heapq.heappush(queue, (lost + loss, other))
-    return False
+    def _loss(self, taker: int, giver: int) -> Fraction:
+        cells = self._weights[taker]
+        return Fraction(cells[self._columns[taker]], cells[self._columns[giver]])

@@ -11,7 +11,7 @@ from typing import Any, Callable
 
 from judge.core.errors import BadInput
 from judge.core.problem import Exchange, Picture, Problem, Shortcut
-from judge.problems.grids import Row, read_grids
+from judge.problems.grids import Form, Row, read_grids
 from judge.problems.indices import cuts
 from judge.problems.tournament.adversary import TournamentAdversary
 from judge.problems.tournament.families import FAMILIES
@@ -95,7 +95,8 @@ class Tournament(Problem[Relation]):
         return "\n".join([str(hidden.n), *map(" ".join, hidden.matrix()), ""])
 
     def parse(self, text: str) -> Relation:
-        [relation] = [_from_rows(n, rows) for n, rows in read_grids(text, self.max_n)]
+        form = Form(self.max_n, lambda word: word in ("0", "1"), bits=True)
+        [relation] = [_from_rows(n, rows) for n, rows in read_grids(text, form)]
         return relation
 
     def pack(self, hidden: Relation) -> str:

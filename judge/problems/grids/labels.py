@@ -1,0 +1,169 @@
+"""Takes titles, column labels and row labels off a table. A number is a label only if it cannot be a cell."""
+
+from __future__ import annotations
+
+import csv
+import re
+from collections import Counter
+
+from judge.core.errors import BadInput
+from judge.problems.grids.lines import SIZE, Form, Line, is_value
+from judge.problems.grids.printouts import joined_blocks
+from protocols.violations import quote
+
+_CORNERS = ("", "id", "index", "row", "name", "no", "no.", "#", "label", "ornament", "keyhole", "element")
+_REMEDY = "remove the labels, or label both rows and columns and leave the corner empty"
+
+
+def without_labels(lines: list[Line], form: Form) -> list[Line]:
+    lines = joined_blocks(lines)
+    table = lines[:-1] if form.several and lines and lines[-1].words() == ["0"] else lines
+    named = _named_rows(table, form)
+    if named is not None:
+        return named
+    start = _first_row(lines, 0)
+    size = []
+    if start + 1 < len(table) and _is_size(lines[start]):
+        size = [lines[start]]
+        start = _first_row(table, start + 1)
+    header = lines[start - 1] if start and [lines[start - 1]] != size else None
+    body = table[start:]
+    while body and body[-1].is_text():
+        body.pop()
+    rows = _numbered_rows(header, body, form)
+    if rows:
+        return _with_size(size, rows, form)
+    if size and header and len(body) < form.size(size[0].words()[0], size[0].number):
+        start -= 1  # The line is needed as a row, so its text is a mistake in a cell.
+    return size + lines[start:]
+
+
+def _is_size(line: Line) -> bool:
+    words = line.words()
+    return len(words) == 1 and bool(SIZE.fullmatch(words[0])) and not words[0].startswith("0")
+
+
+def _first_row(lines: list[Line], start: int) -> int:
+    """Skip titles, but not a row that has a mistake in it and that makes the matrix square."""
+    while start < len(lines) and lines[start].is_text():
+        words = lines[start].words()
+        fits = len(words) == len(lines) - start == len(lines[-1].words())
+        if fits and 2 * sum(map(is_value, words)) >= len(words):
+            break
+        start += 1
+    return start
+
+
+def _counts(words: list[str]) -> bool:
+    """Whether the words are 0, 1, 2... or 1, 2, 3..."""
+    plain = [word.removesuffix(".") for word in words]
+    return any(plain == [str(first + i) for i in range(len(words))] for first in (0, 1))
+
+
+def _with_size(size: list[Line], rows: list[Line], form: Form) -> list[Line]:
+    for row in rows:
+        if (width := len(row.cells())) != len(rows):
+            raise BadInput(f"there are {len(rows)} rows, but this one has {width} cells, labels apart", row.number)
+    if size and (n := form.size(size[0].words()[0], size[0].number)) != len(rows):
+        raise BadInput(f"N is {n}, but there are {len(rows)} rows", size[0].number)
+    return [Line(rows[0].number, str(len(rows))), *rows]
+
+
+def _after(line: Line, count: int) -> Line:
+    return Line(line.number, ",".join(line.words()[count:]))
+
+
+def _name(line: Line) -> list[str]:
+    """The words before the first number."""
+    words = line.words()
+    return words[: next((index for index, word in enumerate(words) if is_value(word)), len(words))]
+
+
+def _named_rows(lines: list[Line], form: Form) -> list[Line] | None:
+    """N and the rows, if each row starts with a name."""
+    numeric = []
+    for line in lines:
+        if not line.is_text():
+            numeric.append(line)
+            if len(numeric) > 2:
+                return None
+    size = [line for line in numeric[:1] if _is_size(line)]
+    if not all(_counts(line.words()) for line in numeric[len(size) :]):
+        return None
+    below = [line for line in lines if not numeric or line.number > numeric[-1].number]
+    rows = [line for line in below if len(_name(line)) < len(line.words())]
+    if not rows:
+        return None
+    # In "Row 1", "Row 2", the number is part of the name.
+    numbered = len(rows) > 1 and _name(rows[-1]) == _name(rows[-2])
+    bare = [_after(row, len(_name(row)) + numbered) for row in rows]
+    [(width, _)] = Counter(len(row.words()) for row in reversed(bare)).most_common(1)
+    if any(len(header.words()) != width for header in numeric[len(size) :]):
+        return None
+    while len(bare) > max(width, 1) and _is_heading(bare[0].words(), width):
+        del bare[0], rows[0]
+    if numbered and not _counts([row.words()[len(_name(row))] for row in rows]):
+        raise BadInput(f"two rows have the label {quote(' '.join(_name(rows[-1])))}", rows[-1].number)
+    if len(rows) == 1 and not numeric and len(lines) == 1 and len(_name(rows[0])) > 1:
+        return None  # only a title
+    return _with_size(size, bare, form)
+
+
+def _is_heading(words: list[str], width: int) -> bool:
+    return len(words) != width or _counts(words) or not all(map(is_value, words))
+
+
+def _fields(line: Line) -> list[str]:
+    """A header's names, which may hold spaces. The first is empty if the corner is."""
+    separator = next((sign for sign in ";,\t" if sign in line.text.rstrip()), " ")
+    try:
+        fields = next(csv.reader([line.text.rstrip(" \t,;")], delimiter=separator, skipinitialspace=True))
+    except csv.Error:
+        return line.words()
+    return [field.strip() for field in fields]
+
+
+def _padding(line: Line) -> int:
+    """How many empty cells a line starts with."""
+    start = line.text[: len(line.text) - len(line.text.lstrip(' \t,;"'))]
+    return sum(map(start.count, ",;\t"))
+
+
+def _numbered_rows(header: Line | None, body: list[Line], form: Form) -> list[Line] | None:
+    """The rows without their labels, if numbers label the rows or the columns."""
+    if len(body) > form.max_n + 1 or not body:
+        return None
+    firsts = [Line(line.number, line.text[:200]).words()[:1] or [""] for line in body]
+    labels = [first for [first] in firsts]
+    top, width = body[0].words(), len(body[-1].words())
+    if len(body) > 1 and (_counts(labels[1:]) or labels[1:] == top):
+        empty_corner = _padding(body[0]) > _padding(body[1])
+        no_corner = len(top) == len(body[1].words()) - 1 and (len(top) > 1 or top == ["0"])
+        if (_counts(top) and no_corner) or (empty_corner and (_counts(top) or top == labels[1:])):
+            return [_after(line, 1) for line in body[1:]]
+        if _counts(top[1:]) and len(top) == len(body) > 2 and not all(map(form.is_cell, top + labels)):
+            return [_after(line, 1) for line in body[1:]]
+    if header and _labels_rows(header, body, labels):
+        return [_after(line, 1) for line in body]
+    if _counts(top) and len(top) == width == len(body) - 1 > 1:
+        if all(map(form.is_cell, top)):
+            raise BadInput(f"the first row could be labels or cells; {_REMEDY}", body[0].number)
+        return body[1:]
+    if _counts(labels) and len(top) == width == len(body) + 1 > 2:
+        if all(map(form.is_cell, labels)):
+            raise BadInput(f"the first column could be labels or cells; {_REMEDY}", body[0].number)
+        return [_after(line, 1) for line in body]
+    return None
+
+
+def _labels_rows(header: Line, body: list[Line], labels: list[str]) -> bool:
+    """Whether a header of names shows that the first column holds labels."""
+    names, width = _fields(header)[_padding(body[0]) :], len(body[0].words())
+    if len(names) < 2 and width != 2:
+        return False
+    if len(names) == width:
+        numbered = [bool(re.search(r"[0-9]$", name)) for name in names]
+        return names[0].lower() in _CORNERS or (_counts(labels) and not numbered[0] and all(numbered[1:]))
+    if len(names) == width - 1 and _counts(labels):  # as R and pandas print a table
+        return len(body) == len(names) or all(re.fullmatch(r"\w|\D+[0-9]+", name) for name in names)
+    return False
