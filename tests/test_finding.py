@@ -6,12 +6,12 @@ import pickle
 import subprocess
 import zipfile
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 from support import need, write
 
 from judge.core.errors import UsageError
+from judge.core.facts import Ending
 from judge.languages.archive import MAX_OTHER_FILES, MAX_OTHER_MIB, read_upload
 from judge.languages.build import BuildSettings, CompileError, UnclearProgram, build, source_of
 from judge.languages.registry import language_named
@@ -27,11 +27,11 @@ SETTINGS = BuildSettings(cache=Path("cache"))
 def compilers_without_limits(monkeypatch):
     """Only a worker can put limits on a compiler, and these tests build in their own process."""
 
-    def run_tool(command, limits):
-        done = subprocess.run(command.argv, cwd=command.folder, capture_output=True, text=True)
-        return SimpleNamespace(clean=done.returncode == 0, stopped=None, stderr=done.stderr), done.stdout
+    def run_filter(command, limits, given, keep):
+        done = subprocess.run(command.argv, cwd=command.folder, capture_output=True)
+        return Ending(done.returncode, None, 0, 0, 0, done.stderr.decode()), done.stdout
 
-    monkeypatch.setattr("judge.languages.compiling.run_tool", run_tool)
+    monkeypatch.setattr("judge.languages.compiling.run_filter", run_filter)
 
 
 def folder_of(files):

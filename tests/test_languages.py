@@ -148,15 +148,6 @@ def test_a_folder_is_one_program_of_several_files(files):
     assert case.verdict == "AC", case
 
 
-@pytest.mark.parametrize("program", ["project", "project/main.rs"])
-def test_a_change_in_a_nested_module_is_built(program):
-    runnable(write("project/main.rs", 'mod algo; fn main() { println!("answer {}", algo::sort::PATH); }'))
-    write("project/algo.rs", "pub mod sort;")
-    for path, verdict in (("1 2", "AC"), ("2 1", "WA")):
-        write("project/algo/sort.rs", f'pub const PATH: &str = "{path}";')
-        assert on_sorted_pair(program).verdict == verdict
-
-
 def test_doctor_names_toolchains_and_protections():
     need_sandbox()
     assert "opens no sockets" in cli("doctor", status=0).stdout

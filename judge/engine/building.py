@@ -8,7 +8,7 @@ from pathlib import Path
 
 from judge.core.verdicts import Decision, Verdict
 from judge.languages.archive import Upload
-from judge.languages.build import BuildSettings, CompileError, MissingToolchain, UnclearProgram, build
+from judge.languages.build import BuildSettings, CompileError, MachineFault, MissingToolchain, UnclearProgram, build
 from judge.languages.program import Program, from_own_code
 from judge.tasks.task import OwnCode
 from protocols.violations import printable
@@ -46,4 +46,6 @@ def build_source(source: Source, settings: BuildSettings) -> Build:
         return Build(None, Decision(Verdict.CE, printable(str(error))), never_tried=True)
     except MissingToolchain as error:
         return Build(None, Decision(Verdict.JE, printable(str(error))), never_tried=True)
+    except (MachineFault, OSError) as error:
+        return Build(None, Decision(Verdict.JE, printable(str(error))))
     return Build(program, None, program.main, program.passed_over)

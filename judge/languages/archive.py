@@ -6,20 +6,20 @@ is room: first those that the source code names, then the smallest. The rest are
 
 import errno
 import hashlib
+import os
 import shutil
 import tempfile
 import zipfile
 from collections.abc import Iterable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from judge.languages.cache import new_folder
 from judge.languages.entries import BROKEN_ZIP, Entry, file_entry, in_folder, in_zip, is_zip
 from judge.languages.errors import UnclearProgram
 from judge.languages.registry import NO_SOURCE, is_source, language_of
-from judge.languages.sources import files_used, find_sources
+from judge.languages.sources import files_named, find_sources
 
 MAX_SOURCE_FILES = 200
 MAX_SOURCE_MIB = 2
@@ -49,18 +49,30 @@ class Upload:
     def source_files(self) -> dict[str, bytes]:
         return {name: data for name, data in self.files.items() if is_source(name)}
 
-    def unpack(self, target: Path) -> None:
-        """Write the files into a new folder. Source files go first, so that no other file can be in their way."""
-        with new_folder(target) as folder:
-            for name in sorted(self.files, key=is_source, reverse=True):
-                try:
-                    (folder / name).parent.mkdir(parents=True, exist_ok=True)
-                    (folder / name).write_bytes(self.files[name])
-                except OSError as error:
-                    if error.errno not in _IMPOSSIBLE_NAME:
-                        raise
-                    if is_source(name):
-                        raise UnclearProgram("a name in it is too long, or is both a file's and a folder's") from None
+    def unpack(self, folder: Path) -> None:
+        """Write the files that are missing or damaged. Source files go first, so that no other can be in their way."""
+        for name in sorted(self.files, key=is_source, reverse=True):
+            try:
+                _restore(folder / name, self.files[name])
+            except OSError as error:
+                if error.errno not in _IMPOSSIBLE_NAME:
+                    raise
+                if is_source(name):
+                    raise UnclearProgram("a name in it is too long, or is both a file's and a folder's") from None
+
+
+def _restore(file: Path, data: bytes) -> None:
+    """Another judge may be reading the file, so it appears whole or not at all."""
+    with suppress(FileNotFoundError):
+        if file.read_bytes() == data:
+            return
+    file.parent.mkdir(parents=True, exist_ok=True)
+    draft = file.with_name(f".{os.getpid()}.part")
+    try:
+        draft.write_bytes(data)
+        draft.replace(file)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def read_upload(path: Path) -> Upload:
@@ -72,7 +84,7 @@ def read_upload(path: Path) -> Upload:
         return read_entries([named])
     # A source file brings along the files that it uses from its own folder, as it would when built in place.
     home = path.parent.resolve()
-    used = [file for file in files_used(find_sources(path)) if file.is_relative_to(home) and not file.samefile(path)]
+    used = [file for file in files_named(find_sources(path)) if file.is_relative_to(home) and not file.samefile(path)]
     upload = read_entries([named, *(file_entry(file, *file.relative_to(home).parts) for file in used)])
     return Upload(upload.files, named.path) if used else upload
 

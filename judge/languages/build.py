@@ -11,7 +11,8 @@ from judge.languages.archive import Upload, read_upload
 from judge.languages.cache import default_cache
 from judge.languages.compiling import COMPILER_LIMITS, compile_once, require_working
 from judge.languages.entries import is_zip
-from judge.languages.errors import CompileError, MissingToolchain, UnclearProgram
+from judge.languages.errors import CompileError, MachineFault, MissingToolchain, UnclearProgram
+from judge.languages.machine import writing_in
 from judge.languages.program import Program, from_command
 from judge.languages.registry import language_of
 from judge.languages.sources import find_sources, holds_only_zipped_program
@@ -22,6 +23,7 @@ __all__ = [
     "COMPILER_LIMITS",
     "BuildSettings",
     "CompileError",
+    "MachineFault",
     "MissingToolchain",
     "UnclearProgram",
     "build",
@@ -58,7 +60,7 @@ def build(source: Path | Upload | tuple[str, ...], settings: BuildSettings) -> P
     """A path is a source file, folder, zip or executable. A tuple is a command.
 
     Call this in a worker, because a compiler runs under limits too.
-    Raises CompileError, UnclearProgram or MissingToolchain.
+    Raises CompileError, UnclearProgram, MissingToolchain or MachineFault.
     """
     if isinstance(source, tuple):
         return from_command(source, settings.sandbox)
@@ -83,7 +85,7 @@ def _build_upload(upload: Upload, settings: BuildSettings) -> Program:
     """Each upload has a cache of its own, so that one student's build is never used for another's files."""
     cache = (settings.cache or default_cache()).absolute() / f"upload-{upload.digest}"
     folder = cache / "files"
-    if not folder.is_dir():
+    with writing_in(cache):
         upload.unpack(folder)
     return _build_in_place(folder / upload.main if upload.main else folder, replace(settings, cache=cache))
 

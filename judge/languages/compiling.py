@@ -1,100 +1,169 @@
-"""Compiles a program's sources once, and keeps the result."""
+"""Compiles a program's sources once, and keeps the result.
 
-import hashlib
+A failure is the program's only if the machine shows no fault, the smallest program builds and runs in the same place,
+and the failure repeats. Failures are never kept.
+"""
+
 import os
 import re
 import shutil
 import tempfile
+import time
 from contextlib import suppress
-from functools import cache
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from judge.core.facts import Limits
-from judge.core.verdicts import Heard, decide
-from judge.languages.cache import new_folder
-from judge.languages.errors import CompileError, MissingToolchain
-from judge.languages.language import DRIVERS, Language, Sources, fill_in
+from judge.core.verdicts import Heard, decide, describe_tool_failure
+from judge.languages.cache import default_cache, find_build, keep_build, new_build, private_folder_in, shelf_for
+from judge.languages.errors import CompileError
+from judge.languages.inputs import Inputs, digest_of
+from judge.languages.language import DRIVERS, Language, Sources, fill_in, read_source
+from judge.languages.machine import fault, require_startable, rule_out_machine, writing_in
 from judge.languages.program import Program, allowing
-from judge.languages.registry import is_source
-from judge.languages.sources import files_used
-from judge.languages.toolchains import Toolchain, find_toolchain
+from judge.languages.registry import is_source, language_of
+from judge.languages.sources import files_named
+from judge.languages.toolchains import Toolchain, find_toolchain, stamp_of
 from judge.process.command import Command, Sandbox
-from judge.process.talk import run_tool
+from judge.process.talk import run_filter
 
 COMPILER_LIMITS = Limits(cpu_seconds=60, memory_mib=2048)
+_SMALLEST_PROGRAM_LIMITS = Limits(cpu_seconds=10, memory_mib=256)
+_MAX_OUTPUT = 16 << 20  # The list of what a compiler read comes this way.
+_MAX_MESSAGE = 8192
 
 
-def compile_once(sources: Sources, sandbox: Sandbox | None, cache_folder: Path) -> Program:
+class _GaveUp(CompileError):
+    """The compiler passed the judge's limits. A second try would take too long."""
+
+
+def compile_once(sources: Sources, sandbox: Sandbox | None, cache: Path) -> Program:
     language = sources.language
+    if not language.reads_any_name and not _is_utf8(sources.main):
+        raise fault(f"{language.title} cannot open {sources.main}: the path is not valid UTF-8")
     toolchain = find_toolchain(language, sandbox is not None)
-    files = files_used(sources)
-    if sandbox:
-        files = [file for file in files if _may_read(file, sources)]
-    own_files = [sources.folder] if sources.folder else files
-    own_sandbox = allowing(sandbox, DRIVERS, *toolchain.folders, *sources.include, *own_files)
-    build = cache_folder / _cache_key(sources, files, toolchain, sandbox is not None)
-    if not build.is_dir():
-        try:
-            _compile(sources, toolchain, own_sandbox, build)
-        except CompileError:
-            require_working(language, sandbox)
-            raise
-    argv = language.run_command(sources, toolchain.tool, build)
-    return Program(tuple(argv), language.key, allowing(own_sandbox, build), from_source=True)
+    own_files = _own_files(sources) if sandbox else []
+    job = _Job(sources, toolchain, allowing(sandbox, DRIVERS, *toolchain.folders, *sources.include, *own_files))
+    cache = _usable_cache(language, cache)
+    with writing_in(cache):
+        return job.program(find_build(job.shelf(cache), sources.home) or _build(job, sandbox, cache))
 
 
-@cache
-def require_working(language: Language, sandbox: Sandbox | None) -> None:
-    """A toolchain that cannot build the smallest program is broken. Then a failed build is not the program's fault."""
+def require_working(language: Language, sandbox: Sandbox | None, cache: Path | None = None) -> None:
+    """Raise MachineFault unless the smallest program builds and runs, here and now."""
     toolchain = find_toolchain(language, sandbox is not None)
-    with tempfile.TemporaryDirectory(prefix="judge-toolchain-") as folder:
+    cache = _usable_cache(language, cache or default_cache())
+    failure = f"{language.title} needs '{language.tool}', which fails{' in the sandbox' if sandbox else ''}"
+    with writing_in(cache), tempfile.TemporaryDirectory(prefix="smallest-", dir=cache) as folder:
         source = Path(folder, f"smallest{language.suffixes[0]}")
         source.write_text(language.smallest_program)
+        job = _Job(Sources(language, source), toolchain, allowing(sandbox, *toolchain.folders, source))
         try:
-            sandbox = allowing(sandbox, *toolchain.folders, source)
-            _compile(Sources(language, source), toolchain, sandbox, Path(folder, "built"))
+            with new_build(Path(folder)) as build:
+                job.compile(build)
+            command = job.program(build).command(_SMALLEST_PROGRAM_LIMITS)
         except CompileError as error:
-            where = " in the sandbox" if sandbox else ""
-            raise MissingToolchain(f"{language.title} needs '{language.tool}', which fails{where}: {error}") from None
-
-
-def _may_read(file: Path, sources: Sources) -> bool:
-    """In the sandbox, naming a file in an `#include` must not be enough to open it."""
-    real = file.resolve()
-    if file == sources.main or any(real.is_relative_to(folder) for folder in sources.include):
-        return True
-    if not real.is_relative_to(sources.home.resolve()):
-        return False
-    # A single file may lie among the user's private files, so it gets only source code from its folder.
-    return sources.folder is not None or is_source(file)
-
-
-def _cache_key(sources: Sources, files: list[Path], toolchain: Toolchain, sandboxed: bool) -> str:
-    tool_changed = os.stat(toolchain.tool).st_mtime_ns
-    settings = (sources.language, sources.include, toolchain.tool, tool_changed, sandboxed)
-    digest = hashlib.sha256(ascii(settings).encode())
-    home = sources.home.resolve()
-    for file in [*files, *sorted(DRIVERS.glob("*.*"))]:
-        name = file.name if file.parent == DRIVERS else os.path.relpath(file, home)
-        digest.update(hashlib.sha256(os.fsencode(name) + b"\0" + file.read_bytes()).digest())
-    return digest.hexdigest()[:32]
-
-
-def _compile(sources: Sources, toolchain: Toolchain, sandbox: Sandbox | None, target: Path) -> None:
-    language = sources.language
-    with new_folder(target) as build:
-        compiler = fill_in(language.compile, sources, toolchain.tool, build)
-        argv = (*compiler, *language.stage(sources, build), *language.link)
-        ending, output = run_tool(Command(argv, str(build.parent), sandbox), COMPILER_LIMITS)
+            raise fault(f"{failure}: {error}") from None
+        ending, _ = run_filter(command, _SMALLEST_PROGRAM_LIMITS, b"", 0)
         if not ending.clean:
-            if ending.stopped or not (output + ending.stderr).strip():
-                raise CompileError(f"the compiler gave up: {decide(Heard(None, ''), ending, COMPILER_LIMITS).message}")
-            raise CompileError(_with_short_paths(ending.stderr + output, sources, build).strip())
+            raise fault(f"{failure}: an empty program {describe_tool_failure(ending)}")
+
+
+@dataclass(frozen=True)
+class _Job:
+    sources: Sources
+    toolchain: Toolchain
+    sandbox: Sandbox | None
+
+    def shelf(self, cache: Path) -> Path:
+        """Its name covers all that is known before the compiler runs."""
+        sources, language = self.sources, self.sources.language
+        named = [(os.path.relpath(file, sources.home), digest_of(file)) for file in sources.named]
+        drivers = [digest_of(file) for file in sorted(DRIVERS.glob("*.*"))]
+        settings = (sources.include, language.build_variables(self.sandbox is not None), self.sandbox is not None)
+        return shelf_for(cache, language, stamp_of(language, self.toolchain), settings, named, drivers)
+
+    def program(self, build: Path) -> Program:
+        language = self.sources.language
+        argv = language.run_command(self.sources, self.toolchain.tool, build)
+        require_startable(argv[0])
+        sandbox = allowing(self.sandbox, build)
+        return Program(tuple(argv), language.key, sandbox, from_source=True, variables=language.variables)
+
+    def compile(self, build: Path) -> Inputs:
+        sources, language, sandboxed = self.sources, self.sources.language, self.sandbox is not None
+        compiler = fill_in(language.compile, sources, self.toolchain.tool, build)
+        argv = (*compiler, *language.stage(sources, build), *language.link)
+        # A build uses one disk only, and its messages are in English.
+        own = (("TMPDIR", str(build.parent)), ("LC_ALL", "C.UTF-8"), ("LANGUAGE", None))
+        variables = (*language.variables, *language.build_variables(sandboxed), *own)
+        command = Command(argv, str(build.parent), self.sandbox, variables=variables)
+        ending, output = run_filter(command, COMPILER_LIMITS, b"", _MAX_OUTPUT)
+        if not ending.clean:
+            said = ending.stderr + ("" if language.lists_on_stdout else output[:_MAX_MESSAGE].decode(errors="replace"))
+            rule_out_machine(ending, said, "\n".join(map(read_source, sources.named)), build.parent, sandboxed)
+            if ending.stopped or not said.strip():
+                kind = _GaveUp if ending.stopped else CompileError
+                raise kind(f"the compiler gave up: {decide(Heard(None, ''), ending, COMPILER_LIMITS).message}")
+            raise CompileError(_with_short_paths(said, sources, build).strip())
         shutil.rmtree(build / "src", ignore_errors=True)
         with suppress(FileNotFoundError):
             (build / "program").chmod(0o755)  # In the sandbox the linker's own chmod does nothing.
+        inputs = language.inputs(sources, build, os.fsdecode(output))
+        named = [os.path.relpath(file, sources.home) for file in sources.named]
+        return replace(inputs, files=list(dict.fromkeys([*named, *inputs.files])))
+
+
+def _build(job: _Job, sandbox: Sandbox | None, cache: Path) -> Path:
+    try:
+        build, is_kept = _try_to_build(job, cache)
+        if is_kept:
+            return build
+    except CompileError as error:
+        require_working(job.sources.language, sandbox, cache)
+        if isinstance(error, _GaveUp):
+            raise
+    build, _ = _try_to_build(job, cache)
+    return build
+
+
+def _try_to_build(job: _Job, cache: Path) -> tuple[Path, bool]:
+    """Also says whether the build is kept. It is not if a file changed meanwhile: the compiler may have read either."""
+    started, shelf, home = time.time_ns(), job.shelf(cache), job.sources.home
+    with new_build(shelf) as build:
+        inputs = job.compile(build)
+        digest = inputs.digest(home)
+        is_settled = not inputs.touched_since(started, home) and job.shelf(cache) == shelf
+        if is_settled:
+            keep_build(build, home, inputs, digest)
+    return build, is_settled
+
+
+def _usable_cache(language: Language, wanted: Path) -> Path:
+    if language.can_build_in(wanted):
+        return wanted
+    usual = default_cache()
+    return usual if language.can_build_in(usual) else private_folder_in("/tmp")
+
+
+def _is_utf8(path: Path) -> bool:
+    return os.fsencode(path).decode(errors="ignore").encode() == os.fsencode(path)
+
+
+def _own_files(sources: Sources) -> list[Path]:
+    """What the sandbox lets it read. Naming a file in an `#include` must not be enough to open it.
+
+    A single file may lie among the user's private files, so it gets only source code from its folder.
+    """
+    if sources.folder:
+        return [sources.folder]
+    beside = sources.home.glob("*") if sources.language.header_suffixes else ()
+    headers = [file for file in beside if not language_of(file)]  # A macro may name them.
+    home = sources.home.resolve()
+    code = [file.resolve() for file in (*files_named(sources), *headers) if is_source(file) and file.is_file()]
+    return [sources.main, *(file for file in code if file.is_relative_to(home))]
 
 
 def _with_short_paths(text: str, sources: Sources, build: Path) -> str:
     text = re.sub(re.escape(f"{build}/") + r"(src/\d+/)?", "", text)
-    return text.replace(f"{sources.home}/", "")
+    return text.replace(f"{sources.home}/", "").replace(f"{build.parent}/", "")

@@ -1,6 +1,6 @@
 """The ways in which finding or building a program can fail."""
 
-from judge.core.errors import UsageError
+from judge.core.errors import JudgeError, UsageError
 
 
 class UnclearProgram(UsageError):
@@ -18,3 +18,7 @@ class CompileError(Exception):
         super().__init__(message)
         self.main = main
         self.passed_over = passed_over
+
+
+class MachineFault(JudgeError):
+    """The machine kept a program from being built or started. It may work on the next try."""

@@ -1,11 +1,14 @@
 """What the judge needs to know about a language. Each module in `known/` fills this in for one language."""
 
+import os
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from judge.core.text import decode
+from judge.languages.inputs import Inputs
+from judge.process.command import Variables
 
 DRIVERS = Path(__file__).with_name("drivers")
 
@@ -24,6 +27,11 @@ class Sources:
     @property
     def home(self) -> Path:
         return self.folder or self.main.parent
+
+    @property
+    def named(self) -> tuple[Path, ...]:
+        """The files that the compiler is given."""
+        return (self.main, *self.others)
 
 
 @dataclass(frozen=True)
@@ -52,6 +60,13 @@ class Language:
     memory_flags: tuple[str, ...] = ()  # for the interpreter; `Program.command` fills in the sizes
     sandbox_flags: tuple[str, ...] = ()  # for the interpreter, where the program is confined
     starter_stem: str = "solution"  # the name of the file that `judge init` writes, without its extension
+    variables: Variables = ()  # for the compiler and the program, so that the user's settings change no verdict
+    search_paths: tuple[str, ...] = ()  # the user's variables that list folders for the compiler
+    build_settings: tuple[str, ...] = ()  # the user's other variables that change a build
+    tool_parts: tuple[str, ...] = ()  # patterns for the programs that the tool starts, from the folder above its own
+    always_locate: bool = False  # whether the tool on the PATH may be a binary that only chooses the real one
+    lists_on_stdout: bool = False  # whether the compiler's standard output lists what it read, and holds no messages
+    reads_any_name: bool = True  # if not, paths must be valid UTF-8
 
     def can_start(self, file: Path) -> bool:
         """Whether a program can start in this file."""
@@ -64,7 +79,22 @@ class Language:
 
     def stage(self, sources: Sources, build: Path) -> list[str]:
         """The compiler's arguments for these sources. Copies that it needs go into `build / "src"`."""
-        return [str(file) for file in (sources.main, *sources.others)]
+        return [str(file) for file in sources.named]
+
+    def inputs(self, sources: Sources, build: Path, output: str) -> Inputs:
+        """What the compiler says that it read besides `sources.named`. One that gets copies reads nothing else."""
+        return Inputs()
+
+    def build_variables(self, sandboxed: bool) -> Variables:
+        """The user's settings for the compiler. It runs in another folder, so relative paths are made absolute."""
+        if sandboxed:
+            return ()
+        paths = [(name, os.pathsep.join(folders_in(name)) or None) for name in self.search_paths]
+        return (*paths, *((name, os.environ.get(name)) for name in self.build_settings))
+
+    def can_build_in(self, folder: Path) -> bool:
+        """Whether the toolchain can work with this folder's name."""
+        return self.reads_any_name or str(folder).isprintable()
 
     def run_command(self, sources: Sources, tool: str, build: Path) -> list[str]:
         """The command that starts a built program."""
@@ -73,6 +103,15 @@ class Language:
     def choose_tool(self, on_path: str | None) -> str | None:
         """The compiler or interpreter to use, given the one that is on the PATH."""
         return on_path
+
+
+def without(names: str) -> Variables:
+    return tuple((name, None) for name in names.split())
+
+
+def folders_in(variable: str) -> list[str]:
+    listed = os.environ.get(variable)
+    return [os.path.abspath(folder) for folder in listed.split(os.pathsep)] if listed else []
 
 
 def fill_in(words: Iterable[str], sources: Sources, tool: str, build: Path) -> list[str]:

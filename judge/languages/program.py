@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import stat
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -9,10 +10,12 @@ from pathlib import Path
 
 from judge.core.errors import UsageError
 from judge.core.facts import Limits
+from judge.languages.known import python
+from judge.languages.machine import require_startable
 from judge.languages.registry import EXTENSIONS, LANGUAGES, language_named, language_of
 from judge.languages.solutions import solutions_under
 from judge.languages.toolchains import find_toolchain, installation
-from judge.process.command import Command, Sandbox
+from judge.process.command import Command, Sandbox, Variables
 
 PACKAGES_FOLDER = Path(__file__).resolve().parents[2]
 _COMMON_LANGUAGES = ("c", "python", "java")  # whose advice is shown when the language is not known
@@ -27,6 +30,7 @@ class Program:
     main: str | None = None  # the file where the program starts, relative to `folder`
     passed_over: tuple[str, ...] = ()  # other files there where a program could start
     folder: str | None = None  # where the source files are
+    variables: Variables = ()
 
     @property
     def flush_advice(self) -> str:
@@ -53,7 +57,7 @@ class Program:
             "stack_kib": min(memory, 1024) * 900,  # less than the real stack, so that Node sees the overflow
         }
         argv = (self.argv[0], *(flag.format(**sizes) for flag in flags), *self.argv[1:])
-        return Command(argv, sandbox=self.sandbox, tty=tty)
+        return Command(argv, sandbox=self.sandbox, tty=tty, variables=self.variables)
 
 
 def allowing(sandbox: Sandbox | None, *paths: str | Path) -> Sandbox | None:
@@ -67,8 +71,11 @@ def from_command(argv: Sequence[str], sandbox: Sandbox | None) -> Program:
     local = not arguments and os.path.isfile(name)  # PROGRAM is a file first, and only then a name on the PATH
     executable = shutil.which(os.path.abspath(name) if local else name)
     if executable is None:
+        if os.path.isfile(name) and os.stat(name).st_mode & stat.S_IXUSR:
+            require_startable(name)
         raise UsageError(_why_not_runnable(name))
     executable = os.path.abspath(executable)
+    require_startable(executable)
     language = next(filter(None, map(language_of, arguments)), None)
     if sandbox:
         # The program starts in its scratch folder, so the files that it names need their full paths.
@@ -87,7 +94,7 @@ def from_own_code(code: str, sandbox: Sandbox | None, *reads: str, site: bool = 
     setup = f"import sys; sys.path.append({str(PACKAGES_FOLDER)!r}); "
     argv = (sys.executable, *(["-P"] if site else ["-I", "-S"]), "-c", setup + code)
     readable = (sys.prefix, sys.base_prefix, str(PACKAGES_FOLDER), *reads)
-    return Program(argv, "python", sandbox and Sandbox(readable))
+    return Program(argv, "python", sandbox and Sandbox(readable), variables=python.LANGUAGE.variables if site else ())
 
 
 def _why_not_runnable(name: str) -> str:

@@ -41,8 +41,11 @@ def holds_only_zipped_program(folder: Path) -> bool:
     return any(is_zip(file.name) for file in files) and all(_is_test(file, folder) for file in _languages_of(files))
 
 
-def files_used(sources: Sources) -> list[Path]:
-    """The files that a build may depend on, starting with the main file."""
+def files_named(sources: Sources) -> list[Path]:
+    """The files that belong to a program, as far as its text shows, starting with the main file.
+
+    This says what to copy, hide or let into the sandbox before any compiler has run. The cache does not rely on it.
+    """
     found = [sources.main, *sources.others]
     if sources.folder:  # There are ways to name a file that we cannot follow, so every source file counts.
         found += [file for file in _files_in(sources.folder) if is_source(file) and file not in found]

@@ -9,6 +9,8 @@ from pathlib import Path
 
 from judge.languages.errors import MissingToolchain
 from judge.languages.language import Language
+from judge.languages.machine import fault, own_ulimits
+from judge.process.command import changed
 
 
 @dataclass(frozen=True)
@@ -24,10 +26,11 @@ def find_toolchain(language: Language, for_sandbox: bool) -> Toolchain:
         raise MissingToolchain(f"{language.title} needs '{language.tool}', which is not on the PATH")
     tool, folders = os.path.abspath(tool), []
     # Version managers put a wrapper script on the PATH. It is slow, and it would not run in the sandbox.
-    if language.locate and (for_sandbox or _is_script(tool)):
-        found = subprocess.run([tool, *language.locate], capture_output=True, text=True, stdin=subprocess.DEVNULL)
+    if language.locate and (for_sandbox or language.always_locate or _is_script(tool)):
+        found = _ask(language, tool, *language.locate)
         if found.returncode or not found.stdout.strip():
-            raise MissingToolchain(f"{language.title} needs '{language.tool}', which fails: {found.stderr.strip()}")
+            failure = f"{language.title} needs '{language.tool}', which fails: {found.stderr.strip()[:500]}"
+            raise fault(failure) if found.returncode < 0 or own_ulimits() else MissingToolchain(failure)
         tool, *folders = found.stdout.splitlines()
         if os.path.isdir(tool):
             tool = os.path.join(tool, "bin", language.tool)
@@ -35,9 +38,24 @@ def find_toolchain(language: Language, for_sandbox: bool) -> Toolchain:
 
 
 def version_of(language: Language) -> str:
-    words = [find_toolchain(language, True).tool, *language.version_arguments]
-    said = subprocess.run(words, capture_output=True, text=True, errors="replace", stdin=subprocess.DEVNULL)
+    said = _ask(language, find_toolchain(language, True).tool, *language.version_arguments)
     return (said.stdout + said.stderr).strip().partition("\n")[0]
+
+
+def stamp_of(language: Language, toolchain: Toolchain) -> list[tuple[str, int, int]]:
+    """Changes when the toolchain does. A wrapper such as ccache starts a tool of its own name further down the PATH."""
+    namesakes = filter(None, (shutil.which(language.tool, path=folder) for folder in os.get_exec_path()))
+    tools = list(dict.fromkeys(Path(tool).resolve() for tool in (toolchain.tool, *namesakes)))
+    parts = [part for tool in tools for pattern in language.tool_parts for part in tool.parent.parent.glob(pattern)]
+    files = filter(Path.exists, (*tools, *sorted(parts)))
+    return [(str(file), file.stat().st_size, file.stat().st_ctime_ns) for file in files]
+
+
+def _ask(language: Language, *words: str) -> subprocess.CompletedProcess[str]:
+    environment = changed(os.environ, language.variables)
+    return subprocess.run(
+        words, capture_output=True, text=True, errors="surrogateescape", stdin=subprocess.DEVNULL, env=environment
+    )
 
 
 def installation(executable: str) -> tuple[str, ...]:

@@ -1,22 +1,22 @@
 """The programs that belong to a problem: interactors, checkers, validators and generators."""
 
-import hashlib
 import os
 import shlex
 import shutil
-import tempfile
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
 from judge.core.errors import JudgeError, UsageError
 from judge.core.facts import Limits
-from judge.files import write_text
 from judge.languages.build import COMPILER_LIMITS, BuildSettings, CompileError, build, source_of
-from judge.languages.cache import default_cache
+from judge.languages.cache import default_cache, find_build, keep_build, new_build, shelf_for
+from judge.languages.inputs import Inputs, digest_of
+from judge.languages.known import cpp
+from judge.languages.machine import require_startable, writing_in
 from judge.languages.program import Program
 from judge.languages.registry import language_of
-from judge.languages.sources import files_used, find_sources
+from judge.languages.sources import files_named, find_sources
 from judge.process.command import Command
 from judge.process.talk import run_tool
 
@@ -49,7 +49,7 @@ class Tool:
         """The user's files that it is made of. A command such as `python3` is the machine's, and is left out."""
         if isinstance(self.source, Path) and language_of(self.source):
             sources = replace(find_sources(self.source), include=tuple(map(Path, self.include)))
-            own, words = files_used(sources), self.arguments
+            own, words = files_named(sources), self.arguments
         else:
             own, words = [], self.words
         paths = [Path(word).absolute() for word in words if os.path.exists(word)]
@@ -89,23 +89,18 @@ def _built(role: str, source: Path | tuple[str, ...], include: tuple[str, ...]) 
 
 
 def _built_by_script(role: str, source: Path) -> Program:
-    """A package's tool may have a `build` script, which leaves a `run` to start.
-
-    The script may write its own path into `run`, so the build is never moved. A note in the cache says where it is.
-    """
-    digest = hashlib.sha256()
-    for file in sorted(filter(Path.is_file, source.rglob("*"))):
-        digest.update(hashlib.sha256(os.fsencode(file.relative_to(source)) + b"\0" + file.read_bytes()).digest())
-    note = default_cache() / f"script-{digest.hexdigest()[:32]}"
-    if not (note.is_file() and (note.parent / note.read_text() / "run").is_file()):
-        folder = Path(tempfile.mkdtemp(prefix="script-", dir=note.parent))
-        try:
-            _run_build_script(role, source, folder)
-        except BaseException:
-            shutil.rmtree(folder, ignore_errors=True)
-            raise
-        write_text(note, folder.name)
-    return Program((str(note.parent / note.read_text() / "run"),))
+    """A package's tool may have a `build` script, which leaves a `run` to start. No one can say what else it reads."""
+    files = [(file.relative_to(source), digest_of(file)) for file in sorted(source.rglob("*"))]
+    cache_folder = default_cache()
+    shelf = shelf_for(cache_folder, files, cpp.LANGUAGE.build_variables(sandboxed=False))
+    with writing_in(cache_folder):
+        folder = find_build(shelf, source)
+        if folder is None:
+            with new_build(shelf) as folder:
+                _run_build_script(role, source, folder)
+                keep_build(folder, source, Inputs(), Inputs().digest(source))
+    require_startable(str(folder / "run"))
+    return Program((str(folder / "run"),))
 
 
 def _run_build_script(role: str, source: Path, folder: Path) -> None:

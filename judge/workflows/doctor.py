@@ -5,7 +5,7 @@ from functools import partial
 from judge.engine.options import Options
 from judge.engine.pool import Failed, Job
 from judge.engine.session import Session
-from judge.languages.build import MissingToolchain, require_working
+from judge.languages.build import MachineFault, MissingToolchain, require_working
 from judge.languages.language import Language
 from judge.languages.registry import LANGUAGES
 from judge.languages.toolchains import version_of
@@ -28,5 +28,5 @@ def _try(language: Language, sandbox: Sandbox | None) -> str:
     try:
         require_working(language, sandbox)
         return version_of(language)
-    except MissingToolchain as error:
+    except (MissingToolchain, MachineFault) as error:
         return f"missing: {error}"

@@ -1,12 +1,18 @@
 """C, built by GCC."""
 
+import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from judge.languages.language import Language, Sources, read_source
+from judge.languages.inputs import Inputs, files_in_rules, relative_to
+from judge.languages.language import Language, Sources, folders_in, read_source, without
 
 _INCLUDE = re.compile(r'#\s*include\s*(?:"(?P<quoted>[^"\n]+)"|<(?P<angled>[^>\n]+)>)')
+_ASKED_FOR = re.compile(
+    rb'__has_include\w*\s*\(\s*["<]([^">\n\0]+)'
+)  # GCC does not list a header that it only looks for.
+LIST_HEADERS = ("-MD", "-MP", "-MF", "-")
 
 
 class C(Language):
@@ -23,6 +29,20 @@ class C(Language):
         header_folders = [f"-I{folder}" for folder in sources.include]
         return [*header_folders, "-x", self.gcc_name, *super().stage(sources, build)]
 
+    def inputs(self, sources: Sources, build: Path, output: str) -> Inputs:
+        headers = [re.sub(r"\\([ \t#:])|\$(\$)", r"\1\2", name) for name in files_in_rules(output)]
+        files = [*map(str, sources.named), *headers]
+        searched = [folder for name in self.search_paths for folder in folders_in(name)]
+        folders = [
+            *map(str, sources.include),
+            *searched,
+            "/usr/local/include",
+            *(os.path.dirname(file) for file in files),
+        ]
+        code = b"\n".join(Path(file).read_bytes() for file in files if os.path.isfile(file))
+        absent = sorted(set(map(os.fsdecode, _ASKED_FOR.findall(code))))
+        return Inputs(relative_to(sources.home, files), relative_to(sources.home, folders), absent)
+
 
 LANGUAGE = C(
     key="c",
@@ -30,11 +50,16 @@ LANGUAGE = C(
     suffixes=(".c",),
     header_suffixes=(".h", ".inc"),
     tool="gcc",
-    compile=("{tool}", "-O2", "-std=gnu17", "-o", "{build}/program"),
+    compile=("{tool}", "-O2", "-std=gnu17", *LIST_HEADERS, "-o", "{build}/program"),
     link=("-lm", "-pthread"),
     run=("{build}/program",),
     flush="fflush(stdout);",
     smallest_program="#include <stdio.h>\nint main(void) {}",
     entry_point=r"\bmain\s*\(",
     compiles_together=True,
+    variables=without("DEPENDENCIES_OUTPUT SUNPRO_DEPENDENCIES GCC_COMPARE_DEBUG"),
+    search_paths=("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "COMPILER_PATH"),
+    build_settings=("GCC_EXEC_PREFIX", "LD_RUN_PATH", "SDKROOT", "SOURCE_DATE_EPOCH"),
+    tool_parts=("lib*/gcc/*/*/cc1*", "bin/as", "bin/ld"),
+    lists_on_stdout=True,
 )

@@ -4,11 +4,11 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from judge.languages.known.c import C
+from judge.languages.known import c
 from judge.languages.language import DRIVERS, Sources, has_solution_class, read_source, without_comments, write_source
 
 
-class Cpp(C):
+class Cpp(c.C):
     gcc_name = "c++"
 
     def can_start(self, file: Path) -> bool:
@@ -41,11 +41,16 @@ LANGUAGE = Cpp(
     suffixes=(".cpp", ".cc", ".cxx", ".c++", ".C"),
     header_suffixes=(".hpp", ".hh", ".hxx", ".h++", ".tpp", ".ipp", ".tcc", ".inl"),
     tool="g++",
-    compile=("{tool}", "-O2", "-std=gnu++2a", "-o", "{build}/program"),
+    compile=("{tool}", "-O2", "-std=gnu++2a", *c.LIST_HEADERS, "-o", "{build}/program"),
     link=("-pthread",),
     run=("{build}/program",),
     flush="std::cout << std::endl; or fflush(stdout);",
     smallest_program="#include <vector>\nint main() {}",
     entry_point=r"\bmain\s*\(",
     compiles_together=True,
+    variables=c.LANGUAGE.variables,
+    search_paths=c.LANGUAGE.search_paths,
+    build_settings=c.LANGUAGE.build_settings,
+    tool_parts=c.LANGUAGE.tool_parts,
+    lists_on_stdout=True,
 )

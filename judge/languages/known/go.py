@@ -1,8 +1,9 @@
 """Go, built without a module."""
 
+import os
 from pathlib import Path
 
-from judge.languages.language import Language, Sources, read_source, write_source
+from judge.languages.language import Language, Sources, read_source, without, write_source
 
 
 class Go(Language):
@@ -11,7 +12,7 @@ class Go(Language):
         staged = [write_source(build / "main.go", read_source(sources.main))]
         for number, file in enumerate(sources.others, 1):
             staged.append(write_source(build / f"part{number}.go", read_source(file)))
-        return staged
+        return [os.path.relpath(file, build.parent) for file in staged]  # Go reads an `@` in a path as a version.
 
 
 LANGUAGE = Go(
@@ -27,4 +28,11 @@ LANGUAGE = Go(
     compiles_together=True,
     locate=("env", "GOROOT"),
     version_arguments=("version",),
+    variables=(
+        *without("GOFLAGS GOOS GOARCH GOAMD64 GOEXPERIMENT GOTMPDIR GO111MODULE GODEBUG GOGC GOMEMLIMIT"),
+        ("GOENV", "off"),
+        ("GOWORK", "off"),
+    ),
+    build_settings=("GOROOT", "GOTOOLCHAIN", "CGO_ENABLED", "CGO_CFLAGS", "CGO_LDFLAGS", "CC"),
+    tool_parts=("pkg/tool/*/compile", "pkg/tool/*/link"),
 )

@@ -12,6 +12,7 @@ from judge.languages.language import (
     Sources,
     has_solution_class,
     read_source,
+    without,
     without_comments,
     write_source,
 )
@@ -30,7 +31,7 @@ class Java(Language):
         code = without_comments(read_source(sources.main))
         function_style = has_solution_class(code) and not re.search(_MAIN, code)
         staged = [str(DRIVERS / "Relation.java")] if function_style else []
-        for number, file in enumerate((sources.main, *sources.others)):
+        for number, file in enumerate(sources.named):
             source = read_source(file)
             if function_style:  # No line is added, so that errors keep their line numbers.
                 source = "import java.util.*; " + re.sub(r"(?m)^package [\w.]+;", "", source)
@@ -39,6 +40,11 @@ class Java(Language):
 
     def run_command(self, sources: Sources, tool: str, build: Path) -> list[str]:
         return [*super().run_command(sources, tool, build), _main_class(sources.main, build)]
+
+    def can_build_in(self, folder: Path) -> bool:
+        """A class path cannot hold a colon, and Java's class loader fails on characters such as emoji."""
+        name = os.path.realpath(folder) + str(folder)
+        return os.pathsep not in name and name.isprintable() and max(name) <= "\uffff"
 
     def choose_tool(self, on_path: str | None) -> str | None:
         """Follow links: the `java` beside the real `javac` has the same version."""
@@ -111,4 +117,9 @@ LANGUAGE = Java(
     ),
     sandbox_flags=("-Djava.io.tmpdir=.",),  # Java ignores TMPDIR.
     starter_stem="Solution",
+    variables=(
+        *without("JAVA_TOOL_OPTIONS _JAVA_OPTIONS JDK_JAVA_OPTIONS JDK_JAVAC_OPTIONS CLASSPATH _JAVA_LAUNCHER_DEBUG"),
+        ("LC_ALL", "C.UTF-8"),  # Java reads file names by the locale.
+    ),
+    tool_parts=("lib/modules",),
 )

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from judge.languages.language import Language, read_source
+from judge.languages.language import Language, read_source, without
 
 _LOCAL_IMPORT = re.compile(r"""(?:require\(|from)\s*["'](\.[^"'\n]+)["']""")
 
@@ -26,6 +26,8 @@ LANGUAGE = JavaScript(
     flush='fs.writeSync(1, line + "\\n");',
     smallest_program=";",
     locate=("-p", "process.execPath"),
+    variables=without("NODE_OPTIONS NODE_DEBUG NODE_V8_COVERAGE FORCE_COLOR"),
+    reads_any_name=False,
     memory_flags=(
         "--stack-size={stack_kib}",
         "--max-old-space-size={heap_mib}",

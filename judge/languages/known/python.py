@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Iterator
 from pathlib import Path
 
-from judge.languages.language import DRIVERS, Language, Sources, has_solution_class, read_source
+from judge.languages.language import DRIVERS, Language, Sources, has_solution_class, read_source, without
 
 _CHECK_SYNTAX = """\
 import sys, traceback
@@ -81,4 +81,9 @@ LANGUAGE = Python(
     flush="print(..., flush=True)",
     smallest_program="pass",
     locate=("-I", "-c", "import sys; print(sys.executable, sys.prefix, sys.base_prefix, sep='\\n')"),
+    variables=(
+        *without("PYTHONINSPECT PYTHONSTARTUP PYTHONSAFEPATH PYTHONOPTIMIZE PYTHONWARNINGS PYTHONIOENCODING"),
+        *without("PYTHONDEVMODE PYTHONTRACEMALLOC PYTHONVERBOSE PYTHONINTMAXSTRDIGITS"),
+        ("PYTHONDONTWRITEBYTECODE", "1"),  # Python would trust that copy of a module by its date and size.
+    ),
 )

@@ -1,13 +1,17 @@
 """Rust, built by rustc without Cargo."""
 
+import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from judge.languages.language import Language, read_source
+from judge.languages.inputs import Inputs, files_in_rules, relative_to
+from judge.languages.language import Language, Sources, read_source, without
 
 # Matches `mod name`, `include!("name")` and the macros like it, and `#[path = "name"]`.
 _OTHER_FILE = re.compile(r'(?:\bmod\s+|\binclude\w*!\s*\(\s*"|#\[path\s*=\s*")([^";{\s]+)')
+_RULES = "inputs.d"
+_OPTIONS = ("-O", "--edition=2021", "--crate-name=program", f"--emit=link,dep-info={_RULES}")
 
 
 class Rust(Language):
@@ -16,16 +20,33 @@ class Rust(Language):
             for spelling in (name, f"{name}.rs", f"{name}/mod.rs", f"{file.stem}/{name}.rs"):
                 yield file.parent / spelling
 
+    def inputs(self, sources: Sources, build: Path, output: str) -> Inputs:
+        rules = os.fsdecode(build.with_name(_RULES).read_bytes())
+        files = [name.replace("\\ ", " ") for name in files_in_rules(rules)]
+        # A module may be `a.rs` or `a/mod.rs`, and it is an error to have both.
+        twins = [
+            name.replace("/mod.rs", ".rs") if name.endswith("/mod.rs") else f"{name[:-3]}/mod.rs" for name in files
+        ]
+        variables = re.findall(r"(?m)^# env-dep:([^=\n]+)", rules)
+        return Inputs(relative_to(sources.home, files), [""], relative_to(sources.home, twins), variables)
+
+    def can_build_in(self, folder: Path) -> bool:
+        """The linker's options are split at commas."""
+        return super().can_build_in(folder) and "," not in str(folder)
+
 
 LANGUAGE = Rust(
     key="rust",
     title="Rust",
     suffixes=(".rs",),
     tool="rustc",
-    compile=("{tool}", "-O", "--edition=2021", "--crate-name=program", "-o", "{build}/program"),
+    compile=("{tool}", *_OPTIONS, "-o", "{build}/program"),
     run=("{build}/program",),
     flush="out.flush().unwrap();",
     smallest_program="fn main() {}",
     entry_point=r"\bfn\s+main\s*\(",
     locate=("--print", "sysroot"),
+    always_locate=True,
+    variables=without("RUSTC_BOOTSTRAP RUSTC_LOG RUST_MIN_STACK"),
+    reads_any_name=False,
 )
