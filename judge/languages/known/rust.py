@@ -31,8 +31,8 @@ class Rust(Language):
         return Inputs(relative_to(sources.home, files), [""], relative_to(sources.home, twins), variables)
 
     def can_build_in(self, folder: Path) -> bool:
-        """The linker's options are split at commas."""
-        return super().can_build_in(folder) and "," not in str(folder)
+        """Rust's linker replaces each `%` in the path of its output."""
+        return super().can_build_in(folder) and "%" not in str(folder)
 
 
 LANGUAGE = Rust(
