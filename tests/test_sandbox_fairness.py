@@ -136,6 +136,8 @@ def test_an_installed_plugin_cannot_be_read(install, monkeypatch):
         f"__pycache__/climb.{sys.implementation.cache_tag}.pyc",
     ]
     files = [str(write(home / name, "solution")) for name in [*names, "unrelated.py"]]
+    files.insert(0, str(write("env/checkout/hills.py", "solution")))
+    write(site / "hills-1.dist-info/direct_url.json", f'{{"url": "{Path("env/checkout").absolute().as_uri()}"}}')
     pointer, text = {
         "plain": ("climb.py", "solution"),
         "path file": ("hills.pth", str(home)),

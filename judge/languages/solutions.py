@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from glob import escape
 from pathlib import Path
+from urllib.parse import unquote
 
 from judge.problems import ENTRY_POINT_GROUP
 
@@ -43,6 +44,15 @@ def _plugin_files(metadata: Path) -> Iterator[Path]:
     for name in {name.partition(".")[0] for name in names} - {""}:
         for home in homes:
             yield from _module_files(home, name)
+    yield from _source_in_prefix(metadata)
+
+
+def _source_in_prefix(metadata: Path) -> Iterator[Path]:
+    """The checkout or wheel that was installed, if it lies in the Python's own prefix, as those in `src/` do."""
+    prefix = metadata.joinpath("../../../..").resolve()
+    for url in re.findall(r'"file://([^"]+)"', _text(metadata / "direct_url.json")):
+        if prefix in (source := Path(unquote(url)).resolve()).parents:
+            yield source
 
 
 def _editable_homes(pointer: Path) -> Iterator[Path]:
