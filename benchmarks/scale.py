@@ -26,6 +26,8 @@ def growth() -> Iterator[Row]:
     for name, (usual, words) in workloads.items():
         for size in (usual, 10 * usual):
             yield {"work": name.format(size), **_measure([word.replace("{}", str(size)) for word in words])}
+    for n in (100, 1000):
+        yield {"work": f"keys, a tied input file, N = {n:,}", **_measure(["keys", "--batch", *_tied_keys(n)])}
 
 
 def adversary_cost() -> Iterator[Row]:
@@ -40,6 +42,13 @@ def adversary_cost() -> Iterator[Row]:
             "shuffled order": f"{shuffled:.1f} s",
             "ratio": ratio(adversary / shuffled),
         }
+
+
+def _tied_keys(n: int) -> list[str]:
+    """The rows are proportional, so every assignment is best."""
+    rows = (" ".join(f"{1 - (1 + i % 316) * (1 + j % 316) / 1e5:.5f}" for j in range(n)) for i in range(n))
+    Path("tied.in").write_text("\n".join([str(n), *rows, "0\n"]))
+    return ["--input=tied.in", "--", "sh", "-c", f"cat >/dev/null; seq {n}"]
 
 
 def _cpu_of_children() -> float:
@@ -59,11 +68,11 @@ def _measure(words: list[str]) -> Row:
                 peak_kib = max([peak_kib, *map(int, re.findall(r"VmHWM:\s*(\d+)", statuses))])
             time.sleep(0.05)
     elapsed, result = _cpu_of_children() - start, json.loads(Path("report.json").read_text())
-    queries = sum(case["queries"] for case in result["cases"])
+    queries = sum(case["queries"] or 0 for case in result["cases"])
     return {
         "verdict": result["verdict"],
         "queries": f"{queries:,}",
         "CPU time": f"{elapsed:.1f} s",
-        "a query": f"{elapsed / queries * 1e6:.0f} us",
+        "a query": f"{elapsed / queries * 1e6:.0f} us" if queries else "",
         "largest judge process": f"{peak_kib / 1024:.0f} MiB",
     }

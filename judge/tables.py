@@ -26,7 +26,7 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise UsageError(f"{path}: a key is nested too deeply")
     try:
         fields = tomllib.loads(text)
-        repr(fields)  # Messages quote values, and Python refuses to print an integer of thousands of digits.
+        _check_digits(fields)
     except RecursionError:
         raise UsageError(f"{path}: the values are nested too deeply") from None
     except tomllib.TOMLDecodeError as error:
@@ -34,6 +34,15 @@ def read_toml(path: Path) -> dict[str, Any]:
     except ValueError:
         raise UsageError(f"{path}: a number has too many digits") from None
     return fields
+
+
+def _check_digits(value: object) -> None:
+    """Python can neither print a huge integer nor turn it into a float."""
+    if isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            _check_digits(item)
+    elif isinstance(value, int) and abs(value) > 10**100:
+        raise ValueError
 
 
 def check_keys(fields: dict[str, Any], kinds: Mapping[str, str], required: tuple[str, ...] = ()) -> None:

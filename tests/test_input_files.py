@@ -110,12 +110,12 @@ SAVED_AS = {
 
 
 @pytest.mark.parametrize("way", SAVED_AS)
-@pytest.mark.parametrize("name", CLEAN)
-def test_every_way_of_saving_gives_the_same_instance(name, way):
-    Path("saved.in").write_bytes(SAVED_AS[way](CLEAN[name]))
-    problem = load_problem(name)
-    instances, warnings = read_instances(problem, Path("saved.in"))
-    assert (problem.format_file(instances), warnings) == (CLEAN[name], [])
+def test_every_way_of_saving_gives_the_same_instance(way):
+    for name, clean in CLEAN.items():
+        Path("saved.in").write_bytes(SAVED_AS[way](clean))
+        problem = load_problem(name)
+        instances, warnings = read_instances(problem, Path("saved.in"))
+        assert (problem.format_file(instances), warnings) == (clean, [])
 
 
 @pytest.mark.parametrize(
@@ -134,6 +134,9 @@ def test_every_way_of_saving_gives_the_same_instance(name, way):
         ("keys", "Case 1\n1\n.5\nCase 2\n1\n.4\n0", "1\n0.5\n1\n0.4\n0\n"),
         ("ornaments", "1 2 3\n2 4 6\n3 6 9", "3\n1 2 3\n2 4 6\n3 6 9\n"),
         ("ornaments", "My matrix\n1 5 6\n2 7 8\n3 9 9", "3\n1 5 6\n2 7 8\n3 9 9\n"),
+        ("ornaments", "Gate 7,1,2\nNew York,3,4", "2\n1 2\n3 4\n"),
+        ("ornaments", "     0  \\\nA 1  5\nA 2  7\n\n     1\nA 1  6\nA 2  8", "2\n5 6\n7 8\n"),
+        ("ornaments", "    0  1\nid\n0   5  6\n1   7  8", "2\n5 6\n7 8\n"),
         ("ornaments", "10,20 30,40", "2\n10 20\n30 40\n"),
     ],
 )
@@ -162,6 +165,10 @@ def test_a_text_that_looks_like_another_form_is_read_as_meant(name, text, meant)
         ("ornaments", "1 5 6\n2 7 8", "line 1: the first column could be labels or cells"),
         ("ornaments", "1 2\n5 6\n7 8", "line 1: the first row could be labels or cells"),
         ("ornaments", ",a,b\n1,5,6\n2,7,8\n3,9,9", "line 2: there are 3 rows, but this one has 2"),
+        ("ornaments", ",a,b\nx,N/A,2\ny,3,4", "line 2: cell (1,1) is 'N/A'"),
+        ("ornaments", ",a,b\nx,,2\ny,3,4", "line 2: a cell is empty"),
+        ("keys", "1\n.5\nNext: 1 .4", "line 3: 'Next:' follows"),
+        ("keys", "a .5\nb .1 .2\nc .3 .4", "line 1: this line has text and cells"),
         ("ornaments", "x 2\n3 4", "line 1: cell (1,1) is 'x'"),
         ("ornaments", "2\n1 2\nx 4", "line 3: cell (2,1) is 'x'"),
         ("ornaments", "[[1 2 ... 4]\n [1 2 ... 4]]", "line 1: '...' stands for cells"),

@@ -12,6 +12,7 @@ from judge.problems.grids.printouts import joined_blocks
 from protocols.violations import quote
 
 _CORNERS = ("", "id", "index", "row", "name", "no", "no.", "#", "label", "ornament", "keyhole", "element")
+_FIRST_FIELD = re.compile(r'"[^"]+"|[^,;\t"]+(?=[;\t]|,\S)')
 _REMEDY = "remove the labels, or label both rows and columns and leave the corner empty"
 
 
@@ -26,16 +27,29 @@ def without_labels(lines: list[Line], form: Form) -> list[Line]:
     if start + 1 < len(table) and _is_size(lines[start]):
         size = [lines[start]]
         start = _first_row(table, start + 1)
+    _refuse_lost_cells(lines[:start], form)
     header = lines[start - 1] if start and [lines[start - 1]] != size else None
     body = table[start:]
+    notes = []
     while body and body[-1].is_text():
-        body.pop()
+        notes.append(body.pop())
+    if len(body) > 2 and _counts(body[0].words()) and _name(body[1]) == body[1].words() and body[1].is_text():
+        del body[1]  # pandas prints the name of the index on a line of its own.
     rows = _numbered_rows(header, body, form)
     if rows:
+        _refuse_lost_cells(notes, form)
         return _with_size(size, rows, form)
     if size and header and len(body) < form.size(size[0].words()[0], size[0].number):
         start -= 1  # The line is needed as a row, so its text is a mistake in a cell.
     return size + lines[start:]
+
+
+def _refuse_lost_cells(skipped: list[Line], form: Form) -> None:
+    for line in skipped:
+        if form.may_hold_cells(line) and not _counts([word for word in line.words() if is_value(word)]):
+            raise BadInput(
+                "this line has text and cells, and is not a row of the matrix; start a note with #", line.number
+            )
 
 
 def _is_size(line: Line) -> bool:
@@ -70,12 +84,19 @@ def _with_size(size: list[Line], rows: list[Line], form: Form) -> list[Line]:
 
 
 def _after(line: Line, count: int) -> Line:
-    return Line(line.number, ",".join(line.words()[count:]))
+    cells = line.words()[count:]
+    if cells[:1] == [""]:
+        raise BadInput("a cell is empty", line.number)
+    return Line(line.number, ",".join(cells))
 
 
 def _name(line: Line) -> list[str]:
-    """The words before the first number."""
+    """A row's label: its first field, if a separator shows where that ends, or else the words before a number."""
     words = line.words()
+    if field := _FIRST_FIELD.match(line.text.lstrip(" \t,;")):
+        name = Line(line.number, field[0]).words()
+        if any(map(is_value, words[len(name) :])):
+            return name
     return words[: next((index for index, word in enumerate(words) if is_value(word)), len(words))]
 
 
@@ -102,6 +123,7 @@ def _named_rows(lines: list[Line], form: Form) -> list[Line] | None:
         return None
     while len(bare) > max(width, 1) and _is_heading(bare[0].words(), width):
         del bare[0], rows[0]
+    _refuse_lost_cells([line for line in lines if line.number < rows[0].number and line not in numeric], form)
     if numbered and not _counts([row.words()[len(_name(row))] for row in rows]):
         raise BadInput(f"two rows have the label {quote(' '.join(_name(rows[-1])))}", rows[-1].number)
     if len(rows) == 1 and not numeric and len(lines) == 1 and len(_name(rows[0])) > 1:

@@ -28,6 +28,11 @@ class Form(NamedTuple):
     fractions: bool = False  # every cell lies between 0 and 1
     bits: bool = False  # every cell is 0 or 1, so a row needs no spaces
 
+    def may_hold_cells(self, line: Line) -> bool:
+        """Whether a line of text ends like a row, so that skipping it could lose cells."""
+        cells = [word for word in line.words()[-2:] if self.is_cell(word)]
+        return len(cells) >= (1 if self.fractions else 2)
+
     def size(self, word: str, line: int) -> int:
         if not SIZE.fullmatch(word) or float(word) % 1 > 0:
             raise BadInput(f"expected N, a whole number from 1 to {self.max_n:,}, and found {quote(word)}", line)
@@ -103,7 +108,7 @@ def _has_decimal_commas(lines: list[Line], form: Form) -> bool:
         whole = r'(?:^|[;\t"])[0-9]+,0+(?:[eE]\+00)?"?[;\t]|"[0-9]+,0+"'
         rows = [text[:200] for _, text in lines[-2:]]
         return len(rows) == 2 and all(re.search(whole, row) and not re.search(r"\d,0*[1-9]", row) for row in rows)
-    text = "\n".join(line.text for line in lines)
+    text = _joined(lines)
     if "," not in text or re.search(r"(?<!\w)0?\.[0-9]|\.[0-9]{1,30}[eE%]", text):
         return False
     if "%" in text:
@@ -112,13 +117,19 @@ def _has_decimal_commas(lines: list[Line], form: Form) -> bool:
     return bool(re.search(r'(?<![0-9])0,[0-9]|(?:^|[;\t"])[0-9],[0-9]+[eE]-[0-9]+[;\t"]', text, re.MULTILINE))
 
 
+def _joined(lines: list[Line]) -> str:
+    return "\n".join(line.text for line in lines)
+
+
 def spaced_bits(lines: list[Line]) -> list[Line]:
     """Put spaces into rows such as 011. The first cell is 0, which tells a row from an N such as 10."""
-    start = " ".join(line.text for line in lines[:2])[:_MAX_TITLE_LENGTH]
+    start = _joined(lines[:2])[:_MAX_TITLE_LENGTH]
     first_row = re.match(r"\s*(?:[1-9][0-9]*\s+)?(0[01]+)(?:\s|$)", start)
-    if not first_row or (len(first_row[1]) == 2 and sum(len(line.words()) for line in lines) > 3):
-        return lines  # In the second case, 00 and 01 are padded cells.
-    spaced = []
+    if not first_row:
+        return lines
+    if len(first_row[1]) == 2 and (len(lines) > 3 or not re.fullmatch(r"\s*(2\s+)?0[01]\s+[01]{2}\s*", _joined(lines))):
+        return lines  # Here 00 and 01 are numbers with a zero in front.
+    spaced: list[Line] = []
     for line in lines:
         words = line.words()
         size = [words.pop(0)] if not spaced and not words[0].startswith("0") else []

@@ -34,10 +34,12 @@ class _Words:
             end -= 1
         return [(line.number, len(line.cells())) for line in self.lines[:end]]
 
-    def skip_text(self) -> None:
+    def skip_text(self, form: Form) -> None:
         """Titles and notes may stand between matrices and after them."""
         if self._taken == len(self._words):
             while self._next_line < len(self.lines) and self.lines[self._next_line].is_text():
+                if form.may_hold_cells(self.lines[self._next_line]):
+                    return
                 self._next_line += 1
 
     def peek(self) -> str | None:
@@ -74,12 +76,12 @@ def matrices(lines: list[Line], form: Form) -> Iterator[tuple[int, Iterator[Row]
         raise BadInput("N must be at least 1", words.line)
     while n:
         yield n, _rows(words, n)
-        words.skip_text()
+        words.skip_text(form)
         extra = words.peek()
         if extra is not None and not (form.several and SIZE.fullmatch(extra)):
             raise _odd_row(words, n) or BadInput(f"{quote(extra)} follows the {n} by {n} matrix", words.line)
         n = 0 if extra is None else _take_size(words, form)
-    words.skip_text()
+    words.skip_text(form)
     extra = words.peek()
     if extra is not None:
         raise BadInput(f"{quote(extra)} follows the final 0", words.line)
@@ -89,6 +91,8 @@ def _size_without_header(words: _Words, first: str, form: Form) -> int | None:
     """The size of a matrix that has no N line, or None if the text starts with N."""
     top = words.lines[0]
     header = float(first) if SIZE.fullmatch(first) else None
+    if "e+" in first and len(words.lines) == len(top.cells()) == 1:
+        return 1  # as NumPy saves one cell
     if header is not None and len(top.cells()) == 1 and not (form.bits and header == 0):
         return None
     shape = words.shape()

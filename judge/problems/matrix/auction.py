@@ -9,8 +9,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from operator import sub
 
-_STEP_DIVISOR = 6
-_SHORTLIST = 16
+_STEP_DIVISOR = 8
+_SHORTLIST = 32
 
 
 def auction(scores: Sequence[Sequence[float]], last_step: float) -> tuple[list[int], list[float]]:

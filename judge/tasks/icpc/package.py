@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -107,6 +108,7 @@ def _inputs(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
 
 
 def _tests(data: Path, group: str) -> Iterator[Test]:
+    read_once = cache(read_yaml)
     for path in _inputs(data / group):
         if not path.exists():
             raise UsageError(f"{path}: this link leads nowhere")
@@ -114,7 +116,7 @@ def _tests(data: Path, group: str) -> Iterator[Test]:
         files = [parent / name for parent in folders for name in ("testdata.yaml", "test_group.yaml")]
         arguments: list[str] = []
         for file in [*files, path.with_suffix(".yaml")]:  # The nearest setting wins.
-            settings = read_yaml(file)
+            settings = read_once(file)
             if settings.get("args"):
                 raise UsageError(f"{file}: arguments for the submission are not supported")
             for key in {"output_validator_flags", "output_validator_args"} & set(settings):

@@ -23,14 +23,13 @@ class _Loader(yaml.SafeLoader):
         self._values = 0
         self._characters = 0
 
-    def compose_node(self, parent: yaml.Node | None, index: int) -> yaml.Node | None:
+    def compose_node(self, parent: yaml.Node | None, index: Any) -> yaml.Node:
         is_alias = self.check_event(yaml.AliasEvent)
         self._depth += 1
         if self._depth > _MAX_DEPTH:
             raise self._past_limit(f"values are nested more than {_MAX_DEPTH} deep")
         node = super().compose_node(parent, index)
         self._depth -= 1
-        assert node is not None
         self._count(node, self._depth, with_contents=is_alias)
         return node
 
