@@ -173,6 +173,7 @@ def test_the_users_file_size_limit_is_named():
         resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096))
 
     source = runnable(write("main.c", RIGHT_C + "// under a limit"))
+    assert on_sorted_pair(source).verdict == "AC"  # An earlier build must not hide the limit.
     assert "ulimit -f 4" in cli(*RUN, source, preexec_fn=limit, status=3).stdout
 
 

@@ -19,7 +19,7 @@ from judge.languages.cache import default_cache, find_build, keep_build, new_bui
 from judge.languages.errors import CompileError
 from judge.languages.inputs import Inputs, digest_of
 from judge.languages.language import DRIVERS, Language, Sources, fill_in, read_source
-from judge.languages.machine import fault, require_startable, rule_out_machine, writing_in
+from judge.languages.machine import fault, own_ulimits, require_startable, rule_out_machine, writing_in
 from judge.languages.program import Program, allowing
 from judge.languages.registry import is_source, language_of
 from judge.languages.sources import files_named
@@ -81,7 +81,9 @@ class _Job:
         named = [(os.path.relpath(file, sources.home), digest_of(file)) for file in sources.named]
         drivers = [digest_of(file) for file in sorted(DRIVERS.glob("*.*"))]
         settings = (sources.include, language.build_variables(self.sandbox is not None), self.sandbox is not None)
-        return shelf_for(cache, language, stamp_of(language, self.toolchain), settings, named, drivers)
+        # Under a new ulimit a runtime may not even start. Building again shows that before a case is blamed.
+        machine = (stamp_of(language, self.toolchain), own_ulimits())
+        return shelf_for(cache, language, machine, settings, named, drivers)
 
     def program(self, build: Path) -> Program:
         language = self.sources.language
