@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from judge.core.facts import Ending, Limits, Stop
 from judge.core.results import JUDGE
-from judge.core.verdicts import Decision, Heard, Verdict, decide, describe_status
+from judge.core.verdicts import Decision, Heard, Verdict, decide, describe_status, excuse
 
 TESTLIB, ICPC, CODEJAM = "testlib", "icpc", "codejam"
 STATUSES: Mapping[str, Mapping[int, Verdict]] = {
@@ -50,10 +50,13 @@ def accepting_status(style: str) -> int:
 def decide_against(account: Account, ending: Ending, limits: Limits) -> Decision:
     """The verdict on a program that ended this way: that of the first rule in `BLAME_RULES` that applies."""
     game = _Game(account, ending, limits, _report(account, ending))
-    for rule in BLAME_RULES:
-        if decision := rule(game):
-            return decision
-    return game.report
+    decision = next(filter(None, (rule(game) for rule in BLAME_RULES)), game.report)
+    # A side that the machine hinders can look like a wrong answer, or like a rejection of one.
+    failed = (side for side in (ending, account.ending, account.checker) if side and not side.clean)
+    hindrance = next((side.hindrance for side in failed if side.hindrance), None)
+    if hindrance and decision.verdict is not Verdict.AC and hindrance not in (decision.message or ""):
+        return excuse(decision, hindrance)
+    return decision
 
 
 @dataclass(frozen=True)

@@ -12,8 +12,10 @@ from judge.core.errors import UsageError
 DEFAULT_MEMORY_MIB = 512
 MAX_TASKS = 256  # processes and threads together, in the sandbox
 MAX_DISK_MIB = 64  # in the sandbox's scratch folder
+PORTABLE_STACK_MIB = 256  # where memory cannot be watched while a program runs
 MAX_CASES = 10_000_000
 MAX_SECONDS = 86_400
+_SIGKILL_STATUSES = (-9, 128 + 9)  # the second as a shell reports it
 _WHOLE_NUMBERS = {  # the least and the greatest value of each setting; all other settings are seconds
     "cases": (1, MAX_CASES),
     "budget": (0, 2**31 - 1),
@@ -81,6 +83,7 @@ class Ending:
     peak_mib: float
     stderr: str
     refused_file: str | None = None  # that the sandbox kept from a program that then crashed; it is not saved
+    hindrance: str | None = None  # something about the machine that may have made it fail
 
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> Ending:
@@ -92,6 +95,11 @@ class Ending:
     @property
     def clean(self) -> bool:
         return self.status == 0 and self.stopped is None
+
+    @property
+    def killed_by_unknown(self) -> bool:
+        """Whether it got a SIGKILL that the judge did not send. Nothing shows who did."""
+        return self.stopped is None and self.status in _SIGKILL_STATUSES
 
     def exceeds(self, limits: Limits) -> bool:
         return self.cpu_seconds > limits.cpu_seconds or self.peak_mib > limits.memory_mib

@@ -7,7 +7,7 @@ import signal
 from dataclasses import dataclass
 from enum import Enum
 
-from judge.core.facts import MAX_DISK_MIB, MAX_TASKS, Ending, Limits, Stop
+from judge.core.facts import MAX_DISK_MIB, MAX_TASKS, PORTABLE_STACK_MIB, Ending, Limits, Stop
 from protocols.violations import BadMessage, TooManyQueries, TooMuchOutput, Violation, quote
 
 
@@ -43,6 +43,7 @@ MEANINGS = {
 }
 FLUSH_HINT = "Flush standard output after every line: a line left in the buffer never reaches the judge."
 
+_BESIDE_STACK_MIB = 32  # what else a program that has filled its stack is likely to hold
 _FAULTS = {BadMessage: Verdict.PE, TooManyQueries: Verdict.QLE, TooMuchOutput: Verdict.OLE}
 _SIGNAL_HINTS = {
     "SIGSEGV": "Look for an index out of range, a null pointer or endless recursion.",
@@ -71,6 +72,21 @@ class Heard:
 
 
 def decide(heard: Heard, ending: Ending, limits: Limits) -> Decision:
+    """The verdict. A failure that the machine may have caused is JE."""
+    decision = _blame_program(heard, ending, limits)
+    # A runtime that cannot start may say so on standard output, but no machine causes a wrong answer or more queries.
+    surely_own_fault = heard.fault and decision.verdict is not Verdict.PE
+    if ending.hindrance and not surely_own_fault and decision.verdict not in (Verdict.AC, Verdict.MLE):
+        return excuse(decision, ending.hindrance)
+    return decision
+
+
+def excuse(failure: Decision, hindrance: str) -> Decision:
+    """The verdict in place of a failure that the machine may have caused."""
+    return Decision(Verdict.JE, f"{hindrance}.\nThat may be the cause of this failure: {failure.message}")
+
+
+def _blame_program(heard: Heard, ending: Ending, limits: Limits) -> Decision:
     """The first that applies: a fault in the output, a limit, a crash, no answer."""
     if heard.fault:
         return judge_output(heard)
@@ -88,7 +104,7 @@ def decide(heard: Heard, ending: Ending, limits: Limits) -> Decision:
         return Decision(Verdict.RE, f"it stored more than the sandbox's {MAX_DISK_MIB} MiB of files")
     if ending.status:
         hint = None if heard.missing else "The answer was accepted, but the program must then exit with status 0."
-        return Decision(Verdict.RE, f"it {describe_status(ending.status)}", hint or _signal_hint(ending.status))
+        return Decision(Verdict.RE, f"it {describe_status(ending.status)}", hint or _signal_hint(ending))
     return judge_output(heard)
 
 
@@ -115,6 +131,8 @@ def describe_status(status: int) -> str:
 def describe_tool_failure(ending: Ending) -> str:
     """For a generator or a validator: how it ended, and what it wrote to standard error."""
     how = f"passed its {ending.stopped.value} limit" if ending.stopped else describe_status(ending.status)
+    if ending.hindrance:
+        how += f" ({ending.hindrance})"
     return f"{how}:\n{ending.stderr.strip()}" if ending.stderr.strip() else how
 
 
@@ -139,5 +157,7 @@ def _signal_name(number: int) -> str:
         return f"signal {number}"
 
 
-def _signal_hint(status: int) -> str | None:
-    return _SIGNAL_HINTS.get(_signal_name(-status)) if status < 0 else None
+def _signal_hint(ending: Ending) -> str | None:
+    if ending.status == -signal.SIGSEGV and 0 <= ending.peak_mib - PORTABLE_STACK_MIB < _BESIDE_STACK_MIB:
+        return f"{_SIGNAL_HINTS['SIGSEGV']} Without Linux's /proc, the stack holds only {PORTABLE_STACK_MIB} MiB."
+    return _SIGNAL_HINTS.get(_signal_name(-ending.status)) if ending.status < 0 else None

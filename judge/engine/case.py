@@ -55,7 +55,11 @@ class CaseJob:
         name = self.case.name
         if self.verbose:
             report_turn(("", name.encode("utf-8", "surrogateescape")))
-        played = self.referee.play(self.case, self.program, self.rules, report_turn if self.verbose else None)
+        listen = report_turn if self.verbose else None
+        played = self.referee.play(self.case, self.program, self.rules, listen)
+        if played.ending.killed_by_unknown and played.decision.verdict is Verdict.RE:
+            # A program that killed itself does so again. A signal from outside does not come twice.
+            played = self.referee.play(self.case, self.program, self.rules, listen)
         played.decision = excuse(played.decision, played.ending)
         if played.decision.may_be_unflushed:
             hint = flush_hint(self.referee, self.case, self.program, self.rules, played)

@@ -13,7 +13,8 @@ class Activity(Enum):
     ASLEEP = auto()  # it waits for something other than input
     READING = auto()  # a thread waits for input, but something else might wake the program
     STUCK = auto()  # only input can wake it
-    UNKNOWN = auto()  # this system does not show it
+    WAITING = auto()  # no thread runs, and this system does not show what they wait for
+    UNKNOWN = auto()  # this system shows nothing
 
     @property
     def waits_for_input(self) -> bool:

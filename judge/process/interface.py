@@ -13,6 +13,8 @@ if TYPE_CHECKING:  # The main process imports this module, and needs none of the
     from judge.process.command import Command
 
 TICK_SECONDS = 0.02
+# A longer gap between ticks means that the judge was busy or suspended, which must not count against a program.
+LONGEST_TICK_SECONDS = 3 * TICK_SECONDS
 
 
 class Overdue(BaseException):

@@ -24,6 +24,7 @@ from enum import Enum, auto
 
 from judge.core.facts import Ending, Limits, Stop
 from judge.core.results import CONTESTANT, JUDGE, Turn
+from judge.process.backstop import Backstop
 from judge.process.child import Activity, Child
 from judge.process.command import Command
 from judge.process.interface import TICK_SECONDS
@@ -78,12 +79,16 @@ class _Relay:
         self.program, self.interactor = program, interactor
         self.program_watchdog = Watchdog(program)
         self.interactor_watchdog = Watchdog(interactor, sleep_seconds=interactor.limits.cpu_seconds)
+        self.backstop = Backstop(program, interactor)
         self.accepting_status = accepting_status
         self.listen = listen
         self.traffic = Traffic()
         self.starved_at: int | None = None
         self.flooder: str | None = None
         self._idle_before_starving = 0.0
+        self._starving_is_a_guess = False
+        self._reply_awaited = 0.0  # for how long the interactor has been WAITING since the last chunk
+        self._chunks_at_tick = 0
         self._catch_up_deadline = math.inf
 
     def run(self) -> Relayed:
@@ -99,12 +104,16 @@ class _Relay:
             self._pass_on_endings()
             if self._stage() is _Stage.OVER:
                 break
+            if ticked:
+                self.backstop.tick()
             if not self.listen and program.pipes.flowing and interactor.pipes.flowing:
                 program.pipes.relay_quickly(interactor.pipes, self.traffic)
             program.pipes.wait(interactor.pipes)
         self._pass_on_output()
         program.pipes.drain_stderr()
         interactor.pipes.drain_stderr()
+        if self._starving_is_a_guess and interactor.stopped is Stop.SLEEP:
+            self.starved_at = None  # The end of its input did not wake it, so it was not waiting for input.
         return Relayed(program.ending(), interactor.ending(), self.traffic.chunks, self.starved_at, self.flooder)
 
     def _stage(self) -> _Stage:
@@ -140,19 +149,33 @@ class _Relay:
             last_speaker, _ = self.traffic.chunks[-1] if self.traffic.chunks else (JUDGE, b"")
             owing = self.interactor_watchdog if last_speaker == CONTESTANT else self.program_watchdog
             owing.charge_wait()
+        elif activity is Activity.WAITING:
+            if not self._reply_may_come():
+                self.program_watchdog.charge_wait(may_deadlock=False)
         elif activity.waits_for_input:
             self.program_watchdog.charge_wait(may_deadlock=activity is Activity.STUCK)
         else:
             self.interactor_watchdog.charge_wait()
+
+    def _reply_may_come(self) -> bool:
+        """An interactor that was sent a whole line may sleep for its limit. Otherwise it is taken to be reading."""
+        chunks = self.traffic.chunks
+        if len(chunks) != self._chunks_at_tick:
+            self._chunks_at_tick, self._reply_awaited = len(chunks), 0.0
+        self._reply_awaited += TICK_SECONDS
+        speaker, data = chunks[-1] if chunks else (JUDGE, b"")
+        was_asked = speaker == CONTESTANT and data.endswith(b"\n")
+        return was_asked and self._reply_awaited < self.interactor.limits.cpu_seconds
 
     def _tell_interactor_if_starved(self) -> None:
         activity = self.interactor_watchdog.activity
         if activity is not Activity.BUSY:
             self._idle_before_starving += TICK_SECONDS
         # It may be waiting for input in a way that cannot be seen, so being idle for long counts too.
-        unobserved = activity is Activity.UNKNOWN
+        unobserved = activity in (Activity.UNKNOWN, Activity.WAITING)
         longest = _UNOBSERVED_STARVING_SECONDS if unobserved else self.interactor.limits.cpu_seconds / 2
         if activity.waits_for_input or self._idle_before_starving > longest:
+            self._starving_is_a_guess = activity is Activity.WAITING
             self.starved_at = len(self.traffic.chunks)
             self.interactor.pipes.backlog.clear()
             self.interactor.pipes.end_input()

@@ -12,7 +12,7 @@ __all__ = ["SYSTEM", "Dismissed", "Overdue", "System"]
 def _has_linux_features() -> bool:
     if sys.platform != "linux" or os.environ.get("JUDGE_PORTABLE"):
         return False
-    return os.path.exists(f"/proc/self/task/{os.getpid()}/children")
+    return os.path.exists(f"/proc/{os.getpid()}/task/{os.getpid()}/status")
 
 
 # Whether it fits this machine, its module, and its class. The first that fits is used.

@@ -1,9 +1,11 @@
 """The I/O loop between one program and the judge's side of a game."""
 
+import time
 from collections.abc import Callable
 
 from judge.core.facts import Ending, Limits, Stop
 from judge.core.results import CONTESTANT, JUDGE, Turn
+from judge.process.backstop import Backstop
 from judge.process.command import Command
 from judge.process.party import Party
 from judge.process.system import SYSTEM
@@ -29,7 +31,7 @@ def talk(command: Command, limits: Limits, party: Party, listen: Callable[[Turn]
     if listen and party.opening:
         listen((JUDGE, party.opening))
     with SYSTEM.start(command, limits) as child:
-        pipes, watchdog = child.pipes, Watchdog(child)
+        pipes, watchdog, backstop = child.pipes, Watchdog(child), Backstop(child)
         SYSTEM.reset_alarm()
         pipes.send(party.opening)
         stderr_at_tick = 0
@@ -46,7 +48,9 @@ def talk(command: Command, limits: Limits, party: Party, listen: Callable[[Turn]
                 pipes.end_input()
             stderr_before = pipes.stderr_bytes
             if pipes.wait() and (chunk := pipes.receive()):
+                asked_at = time.monotonic()
                 pipes.send(feed(chunk))
+                backstop.excuse(time.monotonic() - asked_at)
             if SYSTEM.alarm_rang():
                 ticked = SYSTEM.reset_alarm()
                 child.reap()
@@ -55,6 +59,8 @@ def talk(command: Command, limits: Limits, party: Party, listen: Callable[[Turn]
                     watchdog.look()
                     if not pipes.has_traffic():  # Checked second: the program may have written since the look.
                         watchdog.charge_wait()
+                    if child.running:
+                        backstop.tick()
         while not party.fault and (chunk := pipes.receive()):
             feed(chunk)
         pipes.drain_stderr()

@@ -4,7 +4,7 @@ import time
 
 from judge.core.facts import Stop
 from judge.process.child import Activity, Child, Observation
-from judge.process.interface import TICK_SECONDS
+from judge.process.interface import LONGEST_TICK_SECONDS
 
 # A program is deadlocked once it has been stuck for this long, with none of its threads running at all.
 GRACE_SECONDS = 0.08
@@ -31,8 +31,7 @@ class Watchdog:
     def look(self) -> None:
         """Enforce the limits on usage, and find out what the program is doing."""
         now = time.monotonic()
-        # A longer gap means that the judge was busy or suspended, which must not count against the program.
-        self._interval = min(now - self._looked_at, 3 * TICK_SECONDS)
+        self._interval = min(now - self._looked_at, LONGEST_TICK_SECONDS)
         self._looked_at = now
         if not self._child.running:
             self._seen = Observation()

@@ -12,7 +12,7 @@ from typing import Any
 from judge.core.cases import Case, Given, Test
 from judge.core.conventions import CODEJAM, ICPC, TESTLIB, Account, accepting_status, decide_against
 from judge.core.errors import UsageError
-from judge.core.facts import Ending, Limits, Rules, Stop
+from judge.core.facts import Ending, Limits, Rules
 from judge.core.results import CONTESTANT, JUDGE, Listen, Turn
 from judge.core.verdicts import Verdict
 from judge.languages.program import Program
@@ -65,7 +65,7 @@ class InteractorReferee(Referee):
         data = self.source.data_of(case)
         relayed, account = self._play_once(data, program, rules, listen)
         decision = decide_against(account, relayed.contestant, rules.limits)
-        if decision.verdict is Verdict.IDLE and relayed.contestant.stopped is Stop.DEADLOCK:
+        if decision.verdict is Verdict.IDLE:  # Not every system can tell a deadlock from a sleep.
             again, _ = self._play_once(data, program, rules, None, interactor_tty=True)
             account = replace(account, unflushed=says_more(_said(relayed), _said(again), JUDGE))
             decision = decide_against(account, relayed.contestant, rules.limits)

@@ -16,6 +16,7 @@ from judge.process.child import Observation, Usage
 from judge.process.command import Command
 from judge.process.linux import cores, idleness, libc, procfs
 from judge.process.linux.attempts import Attempts
+from judge.process.linux.cputime import CpuMeter
 from judge.process.linux.usage import MemoryMeter, fills_disk
 from judge.process.posix.child import PosixChild
 from judge.process.posix.rlimits import basic_rlimits, soft_and_hard
@@ -32,6 +33,7 @@ class Children:
 
     def __init__(self) -> None:
         libc.adopt_orphans()
+        self._oom_kills = procfs.oom_kills()
         self._owns_strays: dict[LinuxChild, bool] = {}
 
     def start(self, command: Command, limits: Limits, owns_strays: bool) -> "LinuxChild":
@@ -43,13 +45,18 @@ class Children:
     def remove(self, child: "LinuxChild") -> None:
         del self._owns_strays[child]
 
+    def memory_ran_out(self) -> bool:
+        """Whether the kernel has killed a process for lack of memory since this was last asked."""
+        before, self._oom_kills = self._oom_kills, procfs.oom_kills()
+        return self._oom_kills > before
+
     def roots_of(self, child: "LinuxChild") -> list[int]:
         """The worker's child processes that belong to a program: its first process, and adopted ones."""
         try:
             os.waitid(os.P_ALL, 0, _PEEK)
         except ChildProcessError:  # There are none. That is how most cases end, and this is faster than /proc.
             return []
-        return [pid for pid in procfs.children(os.getpid(), os.getpid()) if self._belongs_to(child, pid)]
+        return [pid for pid in procfs.own_children() if self._belongs_to(child, pid)]
 
     def _belongs_to(self, child: "LinuxChild", pid: int) -> bool:
         group = os.getpgid(pid)
@@ -67,6 +74,7 @@ class LinuxChild(PosixChild):
         self._attempts: Attempts | None = None
         self._disk_is_limited = command.folder is None  # A compiler's caches need more room.
         self._memory = MemoryMeter(limits.memory_mib)
+        self._cpu = CpuMeter()
         self._tree = procfs.Tree()  # as last measured
         super().__init__(command, limits)
 
@@ -86,10 +94,14 @@ class LinuxChild(PosixChild):
                 os.kill(pid, signal.SIGKILL)
             for pid in roots:
                 self._wait(pid, 0)
+        if self.running:  # /proc did not show it.
+            super().kill()
+        self.record_usage(self._cpu.clocked_seconds(), 0)
 
     def measure(self) -> Usage:
         tree = self._tree = procfs.measure(self._children.roots_of(self))
-        return Usage(self._reaped_cpu_seconds + tree.cpu_seconds, self._memory.read(tree), self._sandbox_excess(tree))
+        cpu_seconds = self._cpu.read(tree, self._reaped_cpu_seconds)
+        return Usage(cpu_seconds, self._memory.read(tree), self._sandbox_excess(tree))
 
     def observe(self, sleep_left: float) -> Observation:
         threads = idleness.living_threads(self._tree.threads)
@@ -103,6 +115,14 @@ class LinuxChild(PosixChild):
         if self._attempts and self.status and not self.stopped:
             return replace(super().ending(), refused_file=self._attempts.last_refused())
         return super().ending()
+
+    def _find_hindrance(self, ending: Ending) -> str | None:
+        if ending.killed_by_unknown and self._children.memory_ran_out() and not ending.exceeds(self.limits):
+            return "the machine ran out of memory, and the kernel killed the program"
+        return super()._find_hindrance(ending)
+
+    def _tasks_of_user(self) -> int:
+        return procfs.tasks_of_user()
 
     def _sandbox_excess(self, tree: procfs.Tree) -> Stop | None:
         if self._scratch is None:
@@ -130,13 +150,15 @@ class LinuxChild(PosixChild):
         self._spawn((*_LAUNCHER, *command.argv), pass_fds=[lifeline], **options)
         self._children.add(self, self._owns_strays)
         cleanup.callback(self._children.remove, self)
+        cleanup.callback(self._cpu.close)
         cleanup.callback(self.kill)
         self._adopt(rlimits, lifeline)
 
     def _adopt(self, rlimits: dict[int, int], lifeline: int) -> None:
         if self._process.wait() != -signal.SIGKILL:
             self.pipes.drain_stderr()
-            raise JudgeError(f"the program could not be started: {self.pipes.stderr_text().strip()}")
+            said = self.pipes.stderr_text().strip()
+            raise JudgeError(f"the program could not be started (see 'ulimit -u' and free memory): {said}")
         [self.pid] = [pid for pid in self._children.roots_of(self) if os.getpgid(pid) == self.group]
         for kind, value in rlimits.items():
             resource.prlimit(self.pid, kind, soft_and_hard(kind, value))

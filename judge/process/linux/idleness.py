@@ -2,19 +2,22 @@
 
 import math
 import os
+import re
 import signal
 import struct
 from collections.abc import Callable
+from functools import cache
 from typing import NamedTuple
 
 from judge.process.child import Activity
 from judge.process.linux import libc, procfs
 
 # The JVM's own threads wake on timers all the time, and never make a program write anything.
-_HOUSEKEEPING = (
-    *(b"VM Thread", b"VM Periodic Tas", b"C1 CompilerThre", b"C2 CompilerThre", b"Sweeper thread"),
-    *(b"Monitor Deflati", b"Service Thread", b"Common-Cleaner", b"G1 ", b"GC Thread", b"JVMCI"),
+_JVM_THREAD = re.compile(
+    rb"VM Thread|VM Periodic Tas|Sweeper thread|Monitor Deflati|Service Thread|Common-Cleaner"
+    rb"|G1 (Main Marker|Service|Young RemSet|Conc#\d+|Refine#\d+)|GC Thread#\d+"
 )
+_JVM_COMPILER_THREAD = re.compile(rb"C[12] CompilerThre|JVMCI.*")  # Several have the same name.
 _RUNNABLE, _ZOMBIE, _DEAD = b"R", b"Z", b"X"
 _SIGALRM_BIT = 1 << (signal.SIGALRM - 1)
 _FUTEX_OPERATION_MASK = 0x7F
@@ -42,6 +45,7 @@ class _Call(NamedTuple):
 class _Wait(NamedTuple):
     for_input: bool
     timeout: float  # in seconds; 0 if unknown, since the wait may then end at any time
+    hidden: bool = False  # /proc does not show the call
 
 
 _UNKNOWN_WAIT = _Wait(for_input=False, timeout=0)
@@ -50,23 +54,34 @@ _UNKNOWN_WAIT = _Wait(for_input=False, timeout=0)
 def living_threads(ids: list[tuple[int, int]]) -> list[Thread]:
     """Read each thread's state, given its process id and thread id."""
     threads = []
+    names_seen: set[tuple[int, bytes]] = set()
+    is_jvm = cache(_is_jvm)
     for pid, thread_id in ids:
         status = procfs.fields(f"{pid}/task/{thread_id}/status")
         state = status.get(b"State", _DEAD)[:1]
         if state in (_ZOMBIE, _DEAD):
             continue
         # A pending alarm cannot be seen, but its handler can. Runtimes with threads have one for every signal.
-        handles_alarm = bool(int(status[b"SigCgt"], 16) & _SIGALRM_BIT)
+        handles_alarm = b"SigCgt" not in status or bool(int(status[b"SigCgt"], 16) & _SIGALRM_BIT)
+        # A program may give any name to its own threads, but the JVM starts the real ones first.
+        name = status.get(b"Name", b"")
+        is_first = (pid, name) not in names_seen
+        names_seen.add((pid, name))
+        has_jvm_name = bool((is_first and _JVM_THREAD.fullmatch(name)) or _JVM_COMPILER_THREAD.fullmatch(name))
         thread = Thread(
             pid,
             thread_id,
             runnable=state == _RUNNABLE,
-            housekeeping=status[b"Name"].startswith(_HOUSEKEEPING),
+            housekeeping=has_jvm_name and thread_id != pid and is_jvm(pid),
             switches=status.get(b"voluntary_ctxt_switches", b""),
-            may_have_alarm=handles_alarm and status[b"Threads"] == b"1",
+            may_have_alarm=handles_alarm and status.get(b"Threads", b"1") == b"1",
         )
         threads.append(thread)
     return threads
+
+
+def _is_jvm(pid: int) -> bool:
+    return procfs.link(f"{pid}/exe").endswith("/java") or b"/libjvm.so" in procfs.read(f"{pid}/maps")
 
 
 def activity_of(threads: list[Thread], input_inode: int, sleep_left: float) -> Activity:
@@ -76,7 +91,7 @@ def activity_of(threads: list[Thread], input_inode: int, sleep_left: float) -> A
         return Activity.BUSY
     waits = [_wait_of(thread, input_inode) for thread in own]
     if not any(wait.for_input for wait in waits):
-        return Activity.ASLEEP
+        return Activity.WAITING if any(wait.hidden for wait in waits) else Activity.ASLEEP
     has_timer = any(thread.may_have_alarm for thread in own) or any(wait.timeout < sleep_left for wait in waits)
     if has_timer or _has_other_wakers({thread.pid for thread in own}):
         return Activity.READING
@@ -86,6 +101,8 @@ def activity_of(threads: list[Thread], input_inode: int, sleep_left: float) -> A
 def _wait_of(thread: Thread, input_inode: int) -> _Wait:
     # The file holds the call's number, six arguments and two addresses. Outside a call it holds less.
     words = procfs.read(f"{thread.pid}/task/{thread.id}/syscall").split()
+    if not words or not _CALLS:
+        return _UNKNOWN_WAIT._replace(hidden=True)
     if len(words) != 9:
         return _UNKNOWN_WAIT
     number, *arguments, _stack_pointer, _program_counter = words

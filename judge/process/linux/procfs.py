@@ -1,21 +1,29 @@
 """What /proc says about a tree of processes. Any of them may vanish while it is read."""
 
 import os
+import re
+from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, field
 
 _CLOCK_TICK = os.sysconf("SC_CLK_TCK")
 _PAGE_MIB = os.sysconf("SC_PAGE_SIZE") / 2**20
 # Places in /proc/PID/stat, counted from the field after the process's name.
-_STATE, _THREAD_COUNT, _RESIDENT_PAGES = 0, 17, 21
-_CPU_TIMES = slice(11, 15)  # user and system time: its own, and that of the children that it has waited for
+_STATE, _PARENT, _THREAD_COUNT, _START_TIME, _RESIDENT_PAGES = 0, 1, 17, 19, 21
+_OWN_TIMES, _CHILDREN_TIMES = slice(11, 13), slice(13, 15)  # user and system time; only of children waited for
+_PROPORTIONAL_KIB = re.compile(rb"^Pss: +(\d+)", re.MULTILINE)
+LISTS_CHILDREN = os.access(f"/proc/{os.getpid()}/task/{os.getpid()}/children", os.R_OK)
+
+Identity = tuple[int, bytes]  # a process's id and its start time, because ids are used again
 
 
 @dataclass
 class Tree:
     threads: list[tuple[int, int]] = field(default_factory=list)  # process and thread ids
     cpu_seconds: float = 0.0
+    own_cpu_seconds: dict[Identity, float] = field(default_factory=dict)  # without that of children
     resident_mib: float = 0.0
+    largest_mib: float = 0.0  # of one process
 
     @property
     def processes(self) -> set[int]:
@@ -26,7 +34,7 @@ def read(path: str) -> bytes:
     try:
         descriptor = os.open(f"/proc/{path}", os.O_RDONLY)
         try:
-            return os.read(descriptor, 16_384)
+            return b"".join(iter(lambda: os.read(descriptor, 16_384), b""))
         finally:
             os.close(descriptor)
     except OSError:
@@ -47,39 +55,77 @@ def link(path: str) -> str:
         return ""
 
 
-def children(pid: int, thread: int) -> list[int]:
+def own_children() -> list[int]:
+    pid = os.getpid()
+    return _listed_children(pid, pid) if LISTS_CHILDREN else _children_by_parent()[pid]
+
+
+def _children_by_parent() -> defaultdict[int, list[int]]:
+    """The slow way, for a /proc that has no `children` files."""
+    found = defaultdict(list)
+    for pid in numbers_in(""):
+        if stat := _stat(pid):
+            found[int(stat[_PARENT])].append(pid)
+    return found
+
+
+def _listed_children(pid: int, thread: int) -> list[int]:
     return [int(word) for word in read(f"{pid}/task/{thread}/children").split()]
 
 
 def fields(path: str) -> dict[bytes, bytes]:
-    """The `name: value` lines of a file such as `status`."""
-    pairs = (line.partition(b":") for line in read(path).splitlines())
-    return {name: value.strip() for name, _, value in pairs}
+    """The `name: value` lines of a file such as `status`. Real lines replace any that a thread's name imitates."""
+    pairs = (line.partition(b":") for line in read(path).split(b"\n"))
+    return {name: value.strip() for name, _, value in pairs if name}
 
 
 def measure(roots: list[int]) -> Tree:
     tree, queue = Tree(), list(roots)
+    by_parent = None if LISTS_CHILDREN else _children_by_parent()
+    visited = set()
     # Parents come first, so a child that is reaped meanwhile may be missed but is never counted twice.
     for pid in queue:
-        _, _, after_name = read(f"{pid}/stat").rpartition(b")")
-        stat = after_name.split()
-        if not stat:
+        if pid in visited or not (stat := _stat(pid)):  # A process that changes its parent is listed twice.
             continue
+        visited.add(pid)
         threads = [pid] if stat[_THREAD_COUNT] == b"1" else numbers_in(f"{pid}/task")
         pages = stat[_RESIDENT_PAGES]
         if stat[_STATE] == b"Z" and threads:  # The first thread has exited, so the process's own figure is 0.
             _size, pages, *_ = (read(f"{pid}/task/{threads[-1]}/statm") or b"0 0").split()
-        tree.cpu_seconds += sum(map(int, stat[_CPU_TIMES])) / _CLOCK_TICK
+        own_seconds = tree.own_cpu_seconds[pid, stat[_START_TIME]] = _seconds(stat[_OWN_TIMES])
+        tree.cpu_seconds += own_seconds + _seconds(stat[_CHILDREN_TIMES])
         tree.resident_mib += int(pages) * _PAGE_MIB
-        for thread in threads:
-            tree.threads.append((pid, thread))
-            queue += children(pid, thread)
+        tree.largest_mib = max(tree.largest_mib, int(pages) * _PAGE_MIB)
+        tree.threads += [(pid, thread) for thread in threads]
+        visited.update(threads)  # gVisor lists threads as children too.
+        if by_parent is None:
+            queue += [child for thread in threads for child in _listed_children(pid, thread)]
+        else:
+            queue += by_parent[pid]
     return tree
 
 
+def _stat(pid: int) -> list[bytes]:
+    """The fields after the name, which may hold any character. Empty if the process has gone."""
+    _, _, after_name = read(f"{pid}/stat").rpartition(b")")
+    stat = after_name.split()
+    return stat if len(stat) > _RESIDENT_PAGES else []
+
+
+def _seconds(times: list[bytes]) -> float:
+    return sum(map(int, times)) / _CLOCK_TICK
+
+
 def proportional_mib(processes: set[int]) -> float:
-    """Resident memory with each page that the processes share counted once. Slow."""
-    return sum(int(fields(f"{pid}/smaps_rollup").get(b"Pss", b"0").split()[0]) for pid in processes) / 1024
+    """Resident memory with each page that the processes share counted once, or 0 if /proc does not say. Slow."""
+    texts = (read(f"{pid}/smaps_rollup") or read(f"{pid}/smaps") for pid in processes)
+    return sum(int(kib) for text in texts for kib in _PROPORTIONAL_KIB.findall(text)) / 1024
+
+
+def oom_kills() -> int:
+    """How many processes the kernel has killed for lack of memory."""
+    found = re.search(rb"^oom_kill (\d+)", read("vmstat"), re.MULTILINE)
+    return int(found[1]) if found else 0
 
 
 def removed_file_bytes(processes: set[int]) -> int:
@@ -95,4 +141,5 @@ def removed_file_bytes(processes: set[int]) -> int:
 def tasks_of_user() -> int:
     """How many threads this user runs on the whole machine."""
     statuses = (fields(f"{pid}/status") for pid in numbers_in(""))
-    return sum(int(s[b"Threads"]) for s in statuses if s and int(s[b"Uid"].split()[0]) == os.getuid())
+    own = (status for status in statuses if status.get(b"Uid", b"").split()[:1] == [b"%d" % os.getuid()])
+    return sum(int(status.get(b"Threads", 1)) for status in own)

@@ -23,7 +23,7 @@ class MemoryMeter:
         if tree.resident_mib <= self._limit_mib:
             return 0  # Each process's own peak still counts when it ends.
         # Between vfork and exec even the exact figure counts pages twice, so two samples in a row must agree.
-        self._last_shared_mib = procfs.proportional_mib(tree.processes)
+        self._last_shared_mib = procfs.proportional_mib(tree.processes) or tree.largest_mib
         return min(previous, self._last_shared_mib)
 
 

@@ -1,5 +1,6 @@
 """Starts a program in a process group of its own, and ends that group."""
 
+import errno
 import os
 import resource
 import signal
@@ -8,17 +9,25 @@ import sys
 import time
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
-from functools import partial
+from dataclasses import replace
+from functools import cached_property, partial
 from typing import Any
 
 from judge.core.errors import JudgeError
-from judge.core.facts import Limits
+from judge.core.facts import PORTABLE_STACK_MIB, Ending, Limits
 from judge.process.child import Child
 from judge.process.command import Command, changed
 from judge.process.posix.pipes import PosixPipes
 from judge.process.posix.rlimits import basic_rlimits, soft_and_hard
+from judge.process.posix.ulimits import tight_ulimit
 
 _MAXRSS_PER_MIB = 2**20 if sys.platform == "darwin" else 2**10
+_ROOM_FOR_STACKS = 16  # Each thread's stack counts as data.
+_SHORTAGES = {
+    errno.EAGAIN: "no room for another process (see 'ulimit -u')",
+    errno.EMFILE: "no room for another open file (see 'ulimit -n')",
+    errno.ENOMEM: "too little free memory",
+}
 
 
 class PosixChild(Child):
@@ -49,14 +58,28 @@ class PosixChild(Child):
             os.kill(self.pid, signal.SIGKILL)  # It may have left the group.
             self._wait(self.pid, 0)
 
+    def ending(self) -> Ending:
+        return replace(super().ending(), hindrance=self._hindrance)
+
+    @cached_property
+    def _hindrance(self) -> str | None:
+        return self._find_hindrance(super().ending())
+
+    def _find_hindrance(self, ending: Ending) -> str | None:
+        return tight_ulimit(ending, self.limits, self._tasks_of_user)
+
+    def _tasks_of_user(self) -> int:
+        """How many processes and threads the user is known to run."""
+        return 0
+
     def _start(self, command: Command, cleanup: ExitStack) -> None:
         if command.sandbox:
             raise JudgeError("the program must run in the sandbox, and this system has none")
         # Nothing watches the memory while the program runs, so the kernel has to limit it.
         memory = self.limits.memory_mib << 20
         rlimits = basic_rlimits(self.limits)
-        rlimits[resource.RLIMIT_DATA] = 2 * memory + 2**30
-        rlimits[resource.RLIMIT_STACK] = min(memory, 60 << 20)  # Each thread's stack counts as data.
+        stack = rlimits[resource.RLIMIT_STACK] = min(memory, PORTABLE_STACK_MIB << 20)
+        rlimits[resource.RLIMIT_DATA] = 2 * memory + 2**30 + _ROOM_FOR_STACKS * stack
         self._spawn(command.argv, cwd=command.folder, preexec_fn=partial(_limit_self, rlimits))
         cleanup.callback(self.kill)
 
@@ -64,7 +87,13 @@ class PosixChild(Child):
         stdin, stdout, stderr = self.pipes.program_ends
         if self._variables:
             options["env"] = changed(options.get("env", os.environ), self._variables)
-        self._process = subprocess.Popen(argv, stdin=stdin, stdout=stdout, stderr=stderr, process_group=0, **options)
+        streams: dict[str, Any] = {"stdin": stdin, "stdout": stdout, "stderr": stderr}
+        try:
+            self._process = subprocess.Popen(argv, process_group=0, **streams, **options)
+        except OSError as error:
+            if error.errno not in _SHORTAGES:
+                raise
+            raise JudgeError(f"the program could not be started: there is {_SHORTAGES[error.errno]}") from None
         self.pid = self.group = self._process.pid
         self.pipes.close_program_ends()
         self._started = time.monotonic()

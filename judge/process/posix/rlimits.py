@@ -1,6 +1,7 @@
 """The kernel's resource limits for a program, as a map from `resource.RLIMIT_*` to a value."""
 
 import math
+import os
 import resource
 
 from judge.core.facts import Limits
@@ -9,9 +10,14 @@ from judge.core.facts import Limits
 def basic_rlimits(limits: Limits) -> dict[int, int]:
     return {
         resource.RLIMIT_CORE: 0,
-        resource.RLIMIT_STACK: limits.memory_mib << 20,
+        resource.RLIMIT_STACK: min(limits.memory_mib << 20, _largest_stack()),
         resource.RLIMIT_CPU: math.ceil(limits.cpu_seconds) + 1,  # a last resort, where the watchdog does not act
     }
+
+
+def _largest_stack() -> int:
+    """Each new thread reserves a stack as large as the limit, and the kernel refuses one that RAM could not hold."""
+    return os.sysconf("SC_PHYS_PAGES") // 4 * 3 * os.sysconf("SC_PAGE_SIZE")
 
 
 def soft_and_hard(kind: int, value: int) -> tuple[int, int]:

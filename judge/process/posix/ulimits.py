@@ -1,0 +1,54 @@
+"""Finds a limit of the user's own, set with `ulimit`, that may have made a program fail."""
+
+import resource
+import signal
+import sys
+from collections.abc import Callable
+
+from judge.core.facts import MAX_DISK_MIB, MAX_TASKS, Ending, Limits
+
+_KIB = 1024
+# Runtimes reserve far more address space than they use: a JVM takes a heap, its code and a stack for each thread.
+_RESERVED_BYTES, _RESERVED_PER_BYTE = 4 << 30, 12
+_LEAST_OPEN_FILES = 64
+_PLENTY_OF_TASKS = 16_384  # Above this, the user's tasks are not counted, which is slow.
+_STACK_OVERFLOWS = (-signal.SIGSEGV, -signal.SIGBUS, 128 + signal.SIGSEGV)  # the last as a shell reports it
+
+
+def tight_ulimit(ending: Ending, limits: Limits, tasks_of_user: Callable[[], int]) -> str | None:
+    """A sentence that names the limit, if one is tighter than the case needs and fits how the program ended."""
+    memory = limits.memory_mib << 20
+    # The judge raises these two as far as it may. The program inherits the others.
+    stack, seconds = _hard(resource.RLIMIT_STACK), _hard(resource.RLIMIT_CPU)
+    if seconds <= limits.cpu_seconds and ending.status and ending.cpu_seconds > 0.9 * seconds:
+        return _sentence("-t", seconds, "CPU time")
+    if stack < memory and ending.status in _STACK_OVERFLOWS and sys.platform != "darwin":  # macOS always has a cap.
+        return _sentence("-s", stack // _KIB, "the stack")
+    for flag, kind in (("-v", resource.RLIMIT_AS), ("-d", resource.RLIMIT_DATA)):
+        size = _soft(kind)
+        needs_no_limit = size < sys.maxsize and "AddressSanitizer failed to allocate" in ending.stderr
+        if size < _RESERVED_BYTES + _RESERVED_PER_BYTE * memory or needs_no_limit:
+            return _sentence(flag, size // _KIB, "the memory that a program may reserve")
+    if ending.clean:
+        return None
+    if (files := _soft(resource.RLIMIT_NOFILE)) < _LEAST_OPEN_FILES:
+        return _sentence("-n", files, "open files")
+    if (size := _soft(resource.RLIMIT_FSIZE)) < MAX_DISK_MIB << 20 and ending.stopped is None:
+        return _sentence("-f", size // _KIB, "the size of a file")
+    if (tasks := _soft(resource.RLIMIT_NPROC)) < _PLENTY_OF_TASKS and tasks < tasks_of_user() + MAX_TASKS:
+        return _sentence("-u", tasks, "processes and threads")
+    return None
+
+
+def _sentence(flag: str, value: int, what: str) -> str:
+    return f"the judge runs under 'ulimit {flag} {value}', which limits {what} more than this case allows for"
+
+
+def _soft(kind: int) -> int:
+    soft, _ = resource.getrlimit(kind)
+    return sys.maxsize if soft == resource.RLIM_INFINITY else soft
+
+
+def _hard(kind: int) -> int:
+    _, hard = resource.getrlimit(kind)
+    return sys.maxsize if hard == resource.RLIM_INFINITY else hard
