@@ -102,8 +102,8 @@ def test_a_poor_proc_is_enough_to_judge():
     code = """
 interactor = shell("echo hi; read a; sleep 0.2; echo ok; read b")
 with SYSTEM.working():
-    print(talk(*shell("read a; sleep 0.03; echo ho; read b"), Echo()).stopped)
-    print(talk(*shell("read a; read b"), Echo()).stopped)
+    print(talk(*shell("read a; sleep 0.03; echo ho; read b"), Echo(), len).stopped)
+    print(talk(*shell("read a; read b"), Echo(), len).stopped)
     print(run_tool(shell("(while :; do :; done); :")[0], Limits(0.05))[0].stopped)
     for program in ("read a; echo ho; read b; echo bye", "read a; read b"):
         game = relay(shell(program), interactor, 0)
