@@ -7,8 +7,8 @@ import signal
 import subprocess
 import sys
 import time
-from collections.abc import Sequence
-from contextlib import ExitStack, suppress
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any
@@ -37,7 +37,7 @@ class PosixChild(Child):
         super().__init__(limits)
         self._reaped_cpu_seconds = 0.0
         self._variables = command.variables
-        with ExitStack() as cleanup:
+        with _naming_shortages(), ExitStack() as cleanup:
             self.pipes = PosixPipes(command.tty)
             cleanup.callback(self.pipes.close)
             self._start(command, cleanup)
@@ -87,13 +87,7 @@ class PosixChild(Child):
         stdin, stdout, stderr = self.pipes.program_ends
         if self._variables:
             options["env"] = changed(options.get("env", os.environ), self._variables)
-        streams: dict[str, Any] = {"stdin": stdin, "stdout": stdout, "stderr": stderr}
-        try:
-            self._process = subprocess.Popen(argv, process_group=0, **streams, **options)
-        except OSError as error:
-            if error.errno not in _SHORTAGES:
-                raise
-            raise JudgeError(f"the program could not be started: there is {_SHORTAGES[error.errno]}") from None
+        self._process = subprocess.Popen(argv, stdin=stdin, stdout=stdout, stderr=stderr, process_group=0, **options)
         self.pid = self.group = self._process.pid
         self.pipes.close_program_ends()
         self._started = time.monotonic()
@@ -116,6 +110,16 @@ class PosixChild(Child):
     def _is_own_peak(self, maxrss: int) -> bool:
         """A process inherits its parent's peak memory, so a figure up to the worker's own may not be the program's."""
         return maxrss > resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+
+
+@contextmanager
+def _naming_shortages() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in _SHORTAGES:
+            raise
+        raise JudgeError(f"the program could not be started: there is {_SHORTAGES[error.errno]}") from None
 
 
 def _limit_self(rlimits: dict[int, int]) -> None:
