@@ -41,7 +41,7 @@ Limits.sleep_seconds = 0.1
 
 
 def ended(status=0, stopped=None, cpu_seconds=0.0, hindrance=None):
-    return Ending(status, stopped, cpu_seconds, 0, 1, "", hindrance)
+    return Ending(status, stopped, cpu_seconds, 0, 1, "", hindrance=hindrance)
 
 
 def stop_of_forgetful(seconds_each, setup=""):

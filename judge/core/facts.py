@@ -90,7 +90,8 @@ class Ending:
         return cls(**{**fields, "stopped": fields["stopped"] and Stop(fields["stopped"])})
 
     def to_json(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "refused_file"}
+        unsaved = ("refused_file",) if self.hindrance else ("refused_file", "hindrance")
+        return {name: value for name, value in vars(self).items() if name not in unsaved}
 
     @property
     def clean(self) -> bool:
