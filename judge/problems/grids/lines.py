@@ -13,7 +13,9 @@ SIZE = re.compile(r"\+?([0-9]+)(?:\.0*)?|[1-9]\.[0-9]{1,30}[eE]\+0?[0-9]")
 _VALUE = re.compile(r"[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:e[-+]?[0-9]+)?%?|true|false|nan?|-?inf", re.IGNORECASE)
 # A sign that touches what comes before it is not a comment: 40% is a cell, and a spreadsheet writes #REF! in one.
 _COMMENT = re.compile(r"^\s*(?:#(?![,;\t])|%|//)|\s(?:#(?![A-Z/0]+[!?]|N/A)|//|% +[^\W\d])")
-_NOTHING = re.compile(r'[\s,;"]*|(?=.*(?:--|==|__))[-=_+|:\s]*|\s*```\w*\s*|sep=.\s*|\[\d+ rows x \d+ columns\]\s*')
+_NOTHING = re.compile(
+    r'[\s,;"]*|(?=[+|:\s]*(?:--|==|__))[-=_+|:\s]*|\s*```\w*\s*|sep=.\s*|\[\d+ rows x \d+ columns\]\s*'
+)
 _NAMED_SIZE = re.compile(r"\s*(?:n|size)\s*[=:,;\s]\s*([0-9]+)[\s,;]*", re.IGNORECASE)
 _LEFT_OUT = re.compile(r"(?:^|[\s,])\.\.\.?(?:[\s,]|$)")
 _MAX_TITLE_LENGTH = 100_000
