@@ -23,6 +23,8 @@ class Options:
     time_limit: float | None = None
     memory_limit: int | None = None
     tty: bool = False
+    # How the program is built:
+    flags: tuple[str, ...] = ()
     # How they run:
     jobs: int | None = None
     sandbox: bool = False

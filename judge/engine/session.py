@@ -104,10 +104,11 @@ class Session:
     def settings(self, cache: Path | None = None) -> BuildSettings:
         """How a contestant's program is built."""
         if not self.options.sandbox:
-            return BuildSettings(None, cache)
+            return BuildSettings(None, cache, flags=self.options.flags)
         import_folders = [PACKAGES_FOLDER, *(Path(folder).absolute() for folder in sys.path)]
         solutions = (*solutions_in(import_folders), *solutions_under("/usr"))
-        return BuildSettings(Sandbox(hidden=(*solutions, *map(os.path.abspath, self._secrets))), cache)
+        sandbox = Sandbox(hidden=(*solutions, *map(os.path.abspath, self._secrets)))
+        return BuildSettings(sandbox, cache, flags=self.options.flags)
 
     def build(self, task: Task, choice: ProgramChoice, batch: bool = False) -> Build:
         """Build the one program that a user named. If it is unclear what they mean, that is wrong usage."""

@@ -40,6 +40,7 @@ class BuildSettings:
     sandbox: Sandbox | None = None
     cache: Path | None = None  # where builds are kept; None is the user's cache folder
     include: tuple[str, ...] = ()  # further folders with headers, for C and C++
+    flags: tuple[str, ...] = ()  # further flags for the compiler; they win over ours
 
 
 def source_of(words: Sequence[str]) -> Path | tuple[str, ...]:
@@ -93,6 +94,8 @@ def _build_upload(upload: Upload, settings: BuildSettings) -> Program:
 def _build_in_place(path: Path, settings: BuildSettings) -> Program:
     include = tuple(Path(folder).resolve() for folder in settings.include)
     sources = replace(find_sources(path), include=include)
+    if not sources.language.only_checks:
+        sources = replace(sources, language=replace(sources.language, flags=settings.flags))
     main = sources.main.relative_to(sources.home).as_posix()
     passed_over = tuple(file.relative_to(sources.home).as_posix() for file in sources.passed_over[:_MAX_PASSED_OVER])
     try:

@@ -18,7 +18,7 @@ from judge.core.verdicts import Heard, decide, describe_tool_failure
 from judge.languages.cache import default_cache, find_build, keep_build, new_build, private_folder_in, shelf_for
 from judge.languages.errors import CompileError
 from judge.languages.inputs import Inputs, digest_of
-from judge.languages.language import DRIVERS, Language, Sources, fill_in, read_source
+from judge.languages.language import DRIVERS, Language, Sources, read_source
 from judge.languages.machine import fault, own_ulimits, require_startable, rule_out_machine, writing_in
 from judge.languages.program import Program, allowing
 from judge.languages.registry import is_source, language_of
@@ -94,8 +94,7 @@ class _Job:
 
     def compile(self, build: Path) -> Inputs:
         sources, language, sandboxed = self.sources, self.sources.language, self.sandbox is not None
-        compiler = fill_in(language.compile, sources, self.toolchain.tool, build)
-        argv = (*compiler, *language.stage(sources, build), *language.link)
+        argv = tuple(language.compile_command(sources, self.toolchain.tool, build))
         # A build uses one disk only, and its messages are in English.
         own = (("TMPDIR", str(build.parent)), ("LC_ALL", "C.UTF-8"), ("LANGUAGE", None))
         variables = (*language.variables, *language.build_variables(sandboxed), *own)

@@ -51,6 +51,8 @@ class Language:
     flush: str  # the code that flushes standard output
     smallest_program: str  # built to test the toolchain
     link: tuple[str, ...] = ()
+    flags: tuple[str, ...] = ()  # the user's, for the compiler
+    only_checks: bool = False  # whether `compile` only checks the syntax, so that there is no compiler to take flags
     header_suffixes: tuple[str, ...] = ()  # files that are source code, but never a program
     entry_point: str = ""  # a pattern found only in a file where a program can start
     compiles_together: bool = False  # whether the other files of a folder must be named to the compiler
@@ -80,6 +82,10 @@ class Language:
     def stage(self, sources: Sources, build: Path) -> list[str]:
         """The compiler's arguments for these sources. Copies that it needs go into `build / "src"`."""
         return [str(file) for file in sources.named]
+
+    def compile_command(self, sources: Sources, tool: str, build: Path) -> list[str]:
+        """The user's flags follow ours, so that they win."""
+        return [*fill_in(self.compile, sources, tool, build), *self.flags, *self.stage(sources, build), *self.link]
 
     def inputs(self, sources: Sources, build: Path, output: str) -> Inputs:
         """What the compiler says that it read besides `sources.named`. One that gets copies reads nothing else."""

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from judge.languages.inputs import Inputs, files_in_rules, relative_to
-from judge.languages.language import Language, Sources, folders_in, read_source, without
+from judge.languages.language import Language, Sources, fill_in, folders_in, read_source, without
 
 _INCLUDE = re.compile(r'#\s*include\s*(?:"(?P<quoted>[^"\n]+)"|<(?P<angled>[^>\n]+)>)')
 _ASKED_FOR = re.compile(
@@ -29,6 +29,13 @@ class C(Language):
         header_folders = [f"-I{folder}" for folder in sources.include]
         return [*header_folders, "-x", self.gcc_name, *super().stage(sources, build)]
 
+    def compile_command(self, sources: Sources, tool: str, build: Path) -> list[str]:
+        """The user's flags come last, because the linker takes from a library only what earlier files need."""
+        ours = [*fill_in(self.compile, sources, tool, build), *self.stage(sources, build)]
+        if any(flag.endswith((".a", ".o", ".so", ".c", ".cpp")) for flag in self.flags):
+            ours += ["-x", "none"]  # GCC knows these files by their extensions.
+        return [*ours, *self.flags, *self.link]
+
     def inputs(self, sources: Sources, build: Path, output: str) -> Inputs:
         headers = [re.sub(r"\\([ \t#:])|\$(\$)", r"\1\2", name) for name in files_in_rules(output)]
         files = [*map(str, sources.named), *headers]
@@ -50,7 +57,7 @@ LANGUAGE = C(
     suffixes=(".c",),
     header_suffixes=(".h", ".inc"),
     tool="gcc",
-    compile=("{tool}", "-O2", "-std=gnu17", *LIST_HEADERS, "-o", "{build}/program"),
+    compile=("{tool}", "-O2", "-std=gnu17", "-DONLINE_JUDGE", *LIST_HEADERS, "-o", "{build}/program"),
     link=("-lm", "-pthread"),
     run=("{build}/program",),
     flush="fflush(stdout);",

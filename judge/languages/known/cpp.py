@@ -41,7 +41,7 @@ LANGUAGE = Cpp(
     suffixes=(".cpp", ".cc", ".cxx", ".c++", ".C"),
     header_suffixes=(".hpp", ".hh", ".hxx", ".h++", ".tpp", ".ipp", ".tcc", ".inl"),
     tool="g++",
-    compile=("{tool}", "-O2", "-std=gnu++2a", *c.LIST_HEADERS, "-o", "{build}/program"),
+    compile=("{tool}", "-O2", "-std=gnu++2a", "-DONLINE_JUDGE", *c.LIST_HEADERS, "-o", "{build}/program"),
     link=("-pthread",),
     run=("{build}/program",),
     flush="std::cout << std::endl; or fflush(stdout);",

@@ -22,6 +22,7 @@ LANGUAGE = JavaScript(
     suffixes=(".js", ".mjs", ".cjs"),
     tool="node",
     compile=("{tool}", "--check"),
+    only_checks=True,
     run=("{tool}", "{source}"),
     flush='fs.writeSync(1, line + "\\n");',
     smallest_program=";",

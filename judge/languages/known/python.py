@@ -77,6 +77,7 @@ LANGUAGE = Python(
     suffixes=(".py", ".py3"),
     tool="python3",
     compile=("{tool}", "-I", "-S", "-c", _CHECK_SYNTAX),
+    only_checks=True,
     run=("{tool}", "{source}"),
     flush="print(..., flush=True)",
     smallest_program="pass",
