@@ -109,7 +109,8 @@ with SYSTEM.working():
         game = relay(shell(program), interactor, 0)
         print(game.contestant.stopped, game.interactor.stopped)
 """
-    assert python(WORKER + POOR_PROC + code) == ["None", "Stop.SLEEP", "Stop.CPU", "None None", "Stop.SLEEP None"]
+    expected = ["None", "Stop.SILENCE", "Stop.CPU", "None None", "Stop.SILENCE None"]
+    assert python(WORKER + POOR_PROC + code) == expected
 
 
 def test_a_memory_limit_beyond_the_machine_leaves_threads_possible():

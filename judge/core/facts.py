@@ -12,7 +12,7 @@ from judge.core.errors import UsageError
 DEFAULT_MEMORY_MIB = 512
 MAX_TASKS = 256  # processes and threads together, in the sandbox
 MAX_DISK_MIB = 64  # in the sandbox's scratch folder
-PORTABLE_STACK_MIB = 256  # where memory cannot be watched while a program runs
+PORTABLE_STACK_MIB = 256  # on systems other than Linux
 MAX_CASES = 10_000_000
 MAX_SECONDS = 86_400
 _SIGKILL_STATUSES = (-9, 128 + 9)  # the second as a shell reports it
@@ -70,6 +70,7 @@ class Stop(str, Enum):
     MEMORY = "memory"
     DEADLOCK = "deadlock"
     SLEEP = "sleep"
+    SILENCE = "silence"  # a deadlock or one long sleep, on a system that cannot tell them apart
     TASKS = "tasks"
     DISK = "disk"
 

@@ -96,7 +96,7 @@ def _blame_program(heard: Heard, ending: Ending, limits: Limits) -> Decision:
     if ending.stopped is Stop.CPU or ending.cpu_seconds > limits.cpu_seconds:
         message = f"it used {ending.cpu_seconds:.2f} s of CPU; the limit is {limits.cpu_seconds:g} s"
         return Decision(Verdict.TLE, message, None if heard.missing else "Exit after the answer.")
-    if ending.stopped in (Stop.DEADLOCK, Stop.SLEEP):
+    if ending.stopped in (Stop.DEADLOCK, Stop.SLEEP, Stop.SILENCE):
         return _idle(heard, ending, limits)
     if ending.stopped is Stop.TASKS:
         return Decision(Verdict.RE, f"it ran more than the sandbox's {MAX_TASKS} processes and threads")
@@ -139,6 +139,8 @@ def describe_tool_failure(ending: Ending) -> str:
 def _idle(heard: Heard, ending: Ending, limits: Limits) -> Decision:
     if ending.stopped is Stop.DEADLOCK:
         message = "it waits for input while the judge waits for it"
+    elif ending.stopped is Stop.SILENCE:
+        message = f"it waited for input, or slept, for more than {limits.sleep_seconds:g} s while the judge waited"
     else:
         message = f"it slept for more than {limits.sleep_seconds:g} s while the judge waited"
     if heard.unfinished.strip():

@@ -128,6 +128,7 @@ class _Relay:
     def _on_tick(self) -> None:
         self.program_watchdog.look()
         self.interactor_watchdog.look()
+        self.program_watchdog.note_dialogue(len(self.traffic.chunks))
         self._limit_catching_up()
         if self.program.pipes.has_traffic(self.interactor.pipes):
             return

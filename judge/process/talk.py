@@ -34,7 +34,7 @@ def talk(command: Command, limits: Limits, party: Party, listen: Callable[[Turn]
         pipes, watchdog, backstop = child.pipes, Watchdog(child), Backstop(child)
         SYSTEM.reset_alarm()
         pipes.send(party.opening)
-        stderr_at_tick = 0
+        stderr_at_tick = chunks_heard = 0
         child.reap()
         while child.running:
             # The fast path does not read standard error, so a program that is writing there would block.
@@ -48,6 +48,7 @@ def talk(command: Command, limits: Limits, party: Party, listen: Callable[[Turn]
                 pipes.end_input()
             stderr_before = pipes.stderr_bytes
             if pipes.wait() and (chunk := pipes.receive()):
+                chunks_heard += 1
                 asked_at = time.monotonic()
                 pipes.send(feed(chunk))
                 backstop.excuse(time.monotonic() - asked_at)
@@ -57,6 +58,7 @@ def talk(command: Command, limits: Limits, party: Party, listen: Callable[[Turn]
                 if ticked and child.running:
                     stderr_at_tick = stderr_before
                     watchdog.look()
+                    watchdog.note_dialogue((chunks_heard, party.room()))  # The fast path uses up room.
                     if not pipes.has_traffic():  # Checked second: the program may have written since the look.
                         watchdog.charge_wait()
                     if child.running:

@@ -1,16 +1,48 @@
-"""Looks at a running program on every tick, and stops it when it is past a limit."""
+"""Looks at a running program on every tick, and stops it when it is past a limit.
+
+Some systems show only that a program is WAITING, and not whether for input. A right program may sleep, so such a
+silence ends the game only when the wall allowance is used up. `handling_silence` makes that wait easier to bear.
+"""
 
 import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import NamedTuple
 
 from judge.core.facts import Stop
 from judge.process.child import Activity, Child, Observation
-from judge.process.interface import LONGEST_TICK_SECONDS
+from judge.process.interface import LONGEST_TICK_SECONDS, TICK_SECONDS
 
 # A program is deadlocked once it has been stuck for this long, with none of its threads running at all.
 GRACE_SECONDS = 0.08
 THREADED_GRACE_SECONDS = 0.4
 # A program that cannot be observed may be computing, so it gets its CPU limit and this much as extra wall time.
 _UNOBSERVED_MARGIN_SECONDS = 2
+LONG_SILENCE_SECONDS = 3.0
+EARLY_TEST_SECONDS = 0.7
+
+
+class _Handling(NamedTuple):
+    on_long_silence: Callable[[], None]
+    test_early: bool
+
+
+_HANDLING: ContextVar[_Handling | None] = ContextVar("handling", default=None)
+
+
+@contextmanager
+def handling_silence(on_long_silence: Callable[[], None], test_early: bool = False) -> Iterator[None]:
+    """For the games inside the block, have a long silence reported while it lasts.
+
+    With `test_early`, a short silence ends the game: as DEADLOCK if the end of its input wakes the program, and
+    otherwise as SILENCE. That SILENCE proves nothing, so the caller must play the game again.
+    """
+    token = _HANDLING.set(_Handling(on_long_silence, test_early))
+    try:
+        yield
+    finally:
+        _HANDLING.reset(token)
 
 
 class Watchdog:
@@ -22,6 +54,8 @@ class Watchdog:
         self._interval = 0.0  # between the last two looks
         self._slept = 0.0
         self._stuck_for = 0.0
+        self._silent_for = 0.0  # how long it was WAITING since the dialogue last moved
+        self._dialogue_marker: object = None
 
     @property
     def activity(self) -> Activity:
@@ -43,6 +77,11 @@ class Watchdog:
                 self._stuck_for = 0
             self._seen = seen
 
+    def note_dialogue(self, marker: object) -> None:
+        """`marker` is any value that changes whenever the program has said something."""
+        if marker != self._dialogue_marker:
+            self._dialogue_marker, self._silent_for = marker, 0.0
+
     def charge_wait(self, may_deadlock: bool = True) -> None:
         """Count the time since the last look against the program, if it was idle: the judge owed it nothing."""
         if self.activity is Activity.BUSY:
@@ -57,7 +96,36 @@ class Watchdog:
         if self._stuck_for > grace:
             self._child.stop(Stop.DEADLOCK)
         elif self._slept > may_sleep:
-            self._child.stop(Stop.DEADLOCK if self.activity.waits_for_input else Stop.SLEEP)
+            self._child.stop(self._kind_of_idleness())
+        elif self.activity in (Activity.WAITING, Activity.UNKNOWN) and self._child.pipes.input_open:
+            self._bear_silence()
+
+    def _kind_of_idleness(self) -> Stop:
+        if self.activity.waits_for_input:
+            return Stop.DEADLOCK
+        return Stop.SILENCE if self._silent_for > self._may_sleep / 2 else Stop.SLEEP
+
+    def _bear_silence(self) -> None:
+        before = self._silent_for
+        self._silent_for += self._interval
+        handling = _HANDLING.get()
+        if handling is None or self.activity is Activity.UNKNOWN:
+            return
+        if handling.test_early and self._silent_for > EARLY_TEST_SECONDS:
+            self._end_input_as_test()
+        elif before <= LONG_SILENCE_SECONDS < self._silent_for:
+            handling.on_long_silence()
+
+    def _end_input_as_test(self) -> None:
+        child = self._child
+        child.pipes.end_input()
+        time.sleep(TICK_SECONDS)
+        child.reap()
+        self.look()
+        woke = not child.running or self.activity is Activity.BUSY or child.pipes.has_traffic()
+        child.pipes.close_output()  # What it writes now is no part of the game.
+        child.kill()
+        child.stopped = Stop.DEADLOCK if woke else Stop.SILENCE
 
     def _limit_passed(self) -> Stop | None:
         child = self._child
