@@ -77,11 +77,12 @@ def play(problem: str, seed: int | None, **settings: Any) -> None:
     import random
 
     from judge.engine.options import Options
+    from judge.reports.screen import reflow
     from judge.tasks.loading import problem_key
     from judge.workflows.play import play
 
     chosen = Options(seed=random.randrange(10**6) if seed is None else seed, **settings)
-    exit_with(play(problem_key(problem), chosen, echo, warn))
+    exit_with(play(problem_key(problem), chosen, lambda text: echo(reflow(text)), warn))
 
 
 COMMANDS = [show, play, gen, interact]

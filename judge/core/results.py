@@ -14,6 +14,7 @@ from protocols.violations import excerpt
 
 FORMAT = 1
 JUDGE, CONTESTANT = "judge", "contestant"
+STDERR = "stderr"  # The program's standard error is a third speaker for a listener, but not in a transcript.
 Turn = tuple[str, bytes]  # who spoke, and what
 Listen = Callable[[Turn], None]  # hears a game as it is played
 

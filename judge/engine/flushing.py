@@ -40,7 +40,8 @@ def _says_more_on_terminal(referee: Referee, case: Case, program: Program, rules
 
     def listen(turn: Turn) -> None:
         who, data = turn
-        after[who] += data
+        if who in after:  # Standard error is no progress.
+            after[who] += data
         if len(after[CONTESTANT]) > len(before[CONTESTANT]):
             raise _HeardEnough
 

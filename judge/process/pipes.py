@@ -1,6 +1,7 @@
 """A program's three streams, as the I/O loops see them on every system. Only `wait` and the fast paths block."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import Self
 
 from judge.core.results import CONTESTANT, JUDGE, Turn
@@ -28,6 +29,7 @@ class Pipes(ABC):
         self.backlog = bytearray()  # input that does not fit into the pipe yet
         self.input_ends = False  # the input is closed, or will be once the backlog is sent
         self.stderr_bytes = 0
+        self.on_stderr: Callable[[bytes], None] | None = None  # hears each chunk, in the thread of the I/O loop
         self._stderr = bytearray()
 
     @property
@@ -67,6 +69,8 @@ class Pipes(ABC):
         self.stderr_bytes += len(chunk)
         self._stderr += chunk
         del self._stderr[STDERR_KEPT:-STDERR_KEPT]
+        if self.on_stderr:
+            self.on_stderr(chunk)
 
     def stderr_text(self) -> str:
         kept, dropped = bytes(self._stderr), self.stderr_bytes - len(self._stderr)

@@ -28,6 +28,7 @@ from judge.process.backstop import Backstop
 from judge.process.child import Activity, Child
 from judge.process.command import Command
 from judge.process.interface import TICK_SECONDS
+from judge.process.narrator import Narrator
 from judge.process.pipes import Traffic
 from judge.process.system import SYSTEM
 from judge.process.watchdog import Watchdog
@@ -59,7 +60,7 @@ def relay(
     accepting_status: int,
     listen: Callable[[Turn], None] | None = None,
 ) -> Relayed:
-    """Run both to their end. `listen` hears each chunk and turns the fast path off. It may raise to end the game."""
+    """Run both to their end. `listen` is as for `talk`."""
     with SYSTEM.start(*contestant) as program, SYSTEM.start(*interactor, owns_strays=False) as started_interactor:
         return _Relay(program, started_interactor, accepting_status, listen).run()
 
@@ -81,7 +82,7 @@ class _Relay:
         self.interactor_watchdog = Watchdog(interactor, sleep_seconds=interactor.limits.cpu_seconds)
         self.backstop = Backstop(program, interactor)
         self.accepting_status = accepting_status
-        self.listen = listen
+        self.narrator = Narrator(program.pipes, listen) if listen else None
         self.traffic = Traffic()
         self.starved_at: int | None = None
         self.flooder: str | None = None
@@ -106,12 +107,14 @@ class _Relay:
                 break
             if ticked:
                 self.backstop.tick()
-            if not self.listen and program.pipes.flowing and interactor.pipes.flowing:
+            if not self.narrator and program.pipes.flowing and interactor.pipes.flowing:
                 program.pipes.relay_quickly(interactor.pipes, self.traffic)
             program.pipes.wait(interactor.pipes)
         self._pass_on_output()
         program.pipes.drain_stderr()
         interactor.pipes.drain_stderr()
+        if self.narrator:
+            self.narrator.finish()
         if self._starving_is_a_guess and interactor.stopped is Stop.SLEEP:
             self.starved_at = None  # The end of its input did not wake it, so it was not waiting for input.
         return Relayed(program.ending(), interactor.ending(), self.traffic.chunks, self.starved_at, self.flooder)
@@ -213,8 +216,8 @@ class _Relay:
         while chunk := source.pipes.receive():
             self.traffic.record(speaker, chunk)
             target.pipes.send(chunk)
-            if self.listen:
-                self.listen((speaker, chunk))
+            if self.narrator:
+                self.narrator.tell((speaker, chunk))
             if self.traffic.bytes_from[speaker] > MAX_OUTPUT_MIB << 20:
                 self.flooder = speaker
                 source.stop(Stop.FAULT)

@@ -7,6 +7,7 @@ from judge.core.facts import Ending, Limits, Stop
 from judge.core.results import CONTESTANT, JUDGE, Turn
 from judge.process.backstop import Backstop
 from judge.process.command import Command
+from judge.process.narrator import Narrator
 from judge.process.party import Party
 from judge.process.system import SYSTEM
 from judge.process.watchdog import Watchdog
@@ -17,21 +18,23 @@ _TOOL_OUTPUT_KEPT = 8192
 def talk(command: Command, limits: Limits, party: Party, listen: Callable[[Turn], None] | None = None) -> Ending:
     """Run a program to its end. Unless `party` finds a fault, it is fed all that the program wrote.
 
-    `listen` hears each chunk from both sides, and turns the fast path off. It may raise to end the game.
+    `listen` hears each chunk from both sides and the lines of standard error, and turns the fast path off.
+    It may raise to end the game.
     """
 
     def feed(chunk: bytes) -> bytes:
-        if listen:
-            listen((CONTESTANT, chunk))
+        if narrator:
+            narrator.tell((CONTESTANT, chunk))
         replies = party.feed(chunk)
-        if listen and replies:
-            listen((JUDGE, replies))
+        if narrator and replies:
+            narrator.tell((JUDGE, replies))
         return replies
 
     if listen and party.opening:
         listen((JUDGE, party.opening))
     with SYSTEM.start(command, limits) as child:
         pipes, watchdog, backstop = child.pipes, Watchdog(child), Backstop(child)
+        narrator = Narrator(pipes, listen) if listen else None
         SYSTEM.reset_alarm()
         pipes.send(party.opening)
         stderr_at_tick = chunks_heard = 0
@@ -66,6 +69,8 @@ def talk(command: Command, limits: Limits, party: Party, listen: Callable[[Turn]
         while not party.fault and (chunk := pipes.receive()):
             feed(chunk)
         pipes.drain_stderr()
+        if narrator:
+            narrator.finish()
         return child.ending()
 
 

@@ -7,6 +7,9 @@ from textwrap import fill, indent
 import click
 
 from judge.core.verdicts import Verdict
+from judge.reports.screen import reflow, screen_size
+
+INDENT = "  "
 
 
 def coloured(verdict: Verdict, text: str | None = None) -> str:
@@ -36,7 +39,11 @@ def table(rows: Sequence[dict[str, str]], left: Sequence[str] = ()) -> str:
 
 
 def section(title: str, body: str | None) -> str:
-    return f"{click.style(title, bold=True)}\n{indent(body.rstrip(), '  ')}" if body and body.strip() else ""
+    return f"{click.style(title, bold=True)}\n{indent(body.rstrip(), INDENT)}" if body and body.strip() else ""
+
+
+def prose_section(title: str, body: str | None) -> str:
+    return section(title, reflow(body or "", len(INDENT)))
 
 
 def paragraphs(*parts: str) -> str:
@@ -44,7 +51,9 @@ def paragraphs(*parts: str) -> str:
 
 
 def sandbox_line(protections: Sequence[str]) -> str:
-    return fill("Sandbox: " + ("; ".join(protections) or "none"), 100, subsequent_indent="  ")
+    size = screen_size()
+    width = size.columns - 1 if size else 100
+    return fill("Sandbox: " + ("; ".join(protections) or "none"), width, subsequent_indent=INDENT)
 
 
 def figure(value: float | None, style: str = "{:,}") -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from judge.core.space import CaseSpace
-from judge.reports.layout import counted, figure, paragraphs, section, table
+from judge.reports.layout import counted, figure, paragraphs, prose_section, section, table
 from judge.tasks.expectations import Timing
 from judge.tasks.task import QueryBounds, Task
 from protocols.violations import printable
@@ -23,13 +23,15 @@ def render_problem(task: Task, bounds: Mapping[int, QueryBounds]) -> str:
         for n, at_n in bounds.items()
     ]
     return paragraphs(
-        section(printable(task.name), printable(statement.text) or "It has no statement that the judge can show."),
-        section("Protocol", statement.protocol),
-        section("Batch form (--batch)", statement.batch_form),
-        section("Limits", _limits(task)),
-        section("Tests", _tests(task)),
+        prose_section(
+            printable(task.name), printable(statement.text) or "It has no statement that the judge can show."
+        ),
+        prose_section("Protocol", statement.protocol),
+        prose_section("Batch form (--batch)", statement.batch_form),
+        prose_section("Limits", _limits(task)),
+        prose_section("Tests", _tests(task)),
         section("Sizes in the default suite", table(sizes) if sizes else None),
-        section("Families", _families(task.generator.space) if task.generator else None),
+        prose_section("Families", _families(task.generator.space) if task.generator else None),
     )
 
 

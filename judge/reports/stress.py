@@ -1,12 +1,15 @@
 """A stress test's report for a person at a terminal."""
 
 from itertools import groupby
-from textwrap import fill
 
-from judge.core.verdicts import MEANINGS, Verdict
-from judge.reports.layout import coloured, counted, figure, paragraphs, section, table
-from judge.reports.terminal import explain
+from judge.core.problem import ADVERSARY
+from judge.core.results import CaseResult
+from judge.core.verdicts import Verdict
+from judge.reports.failure import ADVERSARY_IS, explain
+from judge.reports.layout import coloured, counted, figure, paragraphs, prose_section, section, table
+from judge.reports.screen import reflow
 from judge.workflows.stress.results import Counterexample, Covered, StressReport
+from judge.workflows.stress.search import source_of
 
 FLAKY = """\
 The program is flaky: on the same instance it does not fail the same way each time. Look for an
@@ -15,18 +18,23 @@ is kept as it was first seen, and its transcript shows what happened."""
 
 
 def render_stress(report: StressReport, rerun: str) -> str:
-    heading = coloured(report.verdict, f"{report.verdict} ({MEANINGS[report.verdict]})")
-    error = section(heading, report.message)
     if found := report.counterexample:
-        again = section("Rerun this case", rerun)
-        return paragraphs(explain(found.result), again, error, _story(report, found))
-    if error:
-        return error
+        error = prose_section(coloured(report.verdict), report.message)
+        ending = paragraphs(section("Rerun this case", rerun), error, reflow(_story(report, found)))
+        return explain(found.result, ending, _adversary_note(report, found))
+    if report.message:
+        return explain(CaseResult("", None, report.verdict, report.message))
     sources = ", ".join(f"{cases:,} {source}" for source, cases in report.by_source.items())
     ending = f"no failure in {counted(report.cases_run, 'case')}"
     if report.interrupted:
         ending += " before the interruption"
-    return paragraphs(_coverage(report), section("Covered", fill(sources, 96)), f"{coloured(Verdict.AC)}: {ending}")
+    return paragraphs(_coverage(report), prose_section("Covered", sources), f"{coloured(Verdict.AC)}: {ending}")
+
+
+def _adversary_note(report: StressReport, found: Counterexample) -> str:
+    if source_of(found.first_seen.name) != ADVERSARY or not report.by_source.keys() - {ADVERSARY}:
+        return ""
+    return f"The adversary found this: every other family had passed until then. {ADVERSARY_IS}"
 
 
 def _story(report: StressReport, found: Counterexample) -> str:

@@ -2,14 +2,16 @@
 
 from collections.abc import Iterable, Sequence
 
-from judge.core.results import CaseResult, Report, Turn
-from judge.core.verdicts import MEANINGS, Verdict
+from judge.core.problem import ADVERSARY
+from judge.core.results import STDERR, CaseResult, Report, Turn
+from judge.core.verdicts import Verdict
+from judge.reports.failure import ADVERSARY_IS, dialogue_line, explain
 from judge.reports.layout import coloured, counted, figure, paragraphs, sandbox_line, section, table, tally
+from judge.reports.screen import wrap
 from protocols.violations import excerpt, printable
 
 MAX_ROWS = 20
 MAX_NAMES = 8
-MAX_STDERR_LINES = 24
 MAX_LIVE_LINE = 10_000
 
 
@@ -17,10 +19,13 @@ def render_run(report: Report, rerun: str | None) -> str:
     """`rerun` is the command for the first failure."""
     failure = report.first_failure
     if failure and failure.verdict is Verdict.CE:
-        return paragraphs(_program(report), explain(failure), f"{coloured(Verdict.CE)}: no case was run")
+        return paragraphs(_program(report), explain(failure, f"{coloured(Verdict.CE)}: no case was run"))
     sandbox = sandbox_line(report.protections) if report.protections else ""
-    details = paragraphs(explain(failure), section("Rerun this case", rerun)) if failure else ""
-    return paragraphs(_program(report), _table(report.cases), sandbox, details, _conclusion(report))
+    ending = wrap(_conclusion(report))
+    if failure:
+        ending = paragraphs(section("Rerun this case", rerun), ending)
+        ending = explain(failure, ending, _adversary_note(report, failure))
+    return paragraphs(_program(report), _table(report.cases), sandbox, ending)
 
 
 def render_replay(report: Report) -> str:
@@ -28,41 +33,30 @@ def render_replay(report: Report) -> str:
     return paragraphs(_table(report.cases), explain(case))
 
 
-def explain(case: CaseResult) -> str:
-    where = "" if case.verdict is Verdict.CE else f" on {printable(case.name)}"
-    heading = coloured(case.verdict, f"{case.verdict} ({MEANINGS[case.verdict]})") + where
-    facts = "\n".join(filter(None, [case.message, case.hint and f"Hint: {case.hint}"]))
-    return paragraphs(
-        section(heading, facts) or heading,
-        section("Hidden instance", printable(case.picture.text) if case.picture else None),
-        section("Dialogue", "\n".join(dialogue_line(*line) for line in case.dialogue)),
-        section("Standard error", _both_ends(case.stderr)),
-        section("Transcript", printable(case.transcript or "")),
-    )
-
-
 def render_turn(turn: Turn) -> str:
     """A part of a dialogue as it happens. A turn with no speaker names the case that starts."""
     speaker, data = turn
-    lines = [excerpt(line, MAX_LIVE_LINE) for line in data.splitlines() if line.strip()]
+    lines = [
+        excerpt(line.expandtabs(4) if speaker == STDERR else line, MAX_LIVE_LINE)
+        for line in data.splitlines()
+        if line.strip()
+    ]
     return "\n".join(dialogue_line(speaker, line) if speaker else f"== {line}" for line in lines)
-
-
-def dialogue_line(speaker: str, text: str) -> str:
-    return f"{speaker:<12}{text}" if speaker else text
 
 
 def _program(report: Report) -> str:
     if not report.passed_over:
         return ""
-    return printable(f"The program is {report.main}. Passed over: {', '.join(report.passed_over)}.")
+    return wrap(printable(f"The program is {report.main}. Passed over: {', '.join(report.passed_over)}."))
 
 
-def _both_ends(text: str) -> str:
-    lines, half = [line[:200] for line in text.splitlines()], MAX_STDERR_LINES // 2
-    if len(lines) > MAX_STDERR_LINES + 1:
-        lines[half:-half] = ["..."]
-    return "\n".join(lines)
+def _adversary_note(report: Report, failure: CaseResult) -> str:
+    """For a program that passes all but the adversary, whose author may well doubt the judge."""
+    others = [case for case in report.cases if not case.name.startswith(f"{ADVERSARY}-{case.n}-")]
+    others_pass = all(case.verdict is Verdict.AC for case in others)
+    if failure.verdict is Verdict.JE or not others_pass or not any(case.n == failure.n for case in others):
+        return ""
+    return f"Only the adversary failed: every other family in this run passed. {ADVERSARY_IS}"
 
 
 def _table(cases: Sequence[CaseResult]) -> str:
