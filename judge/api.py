@@ -38,6 +38,7 @@ def run(
     transcripts: PathLike | None = None,
     sandbox: bool = False,
     tty: bool = False,
+    fail_fast: bool = False,
     verbose: bool = False,
     junit: PathLike | None = None,
 ) -> Report:
@@ -61,6 +62,7 @@ def run(
         transcripts=None if transcripts is None else _path("transcripts", transcripts),
         sandbox=sandbox,
         tty=tty,
+        fail_fast=fail_fast,
     )
     if junit is not None:
         require_folder(_path("junit", junit).parent)

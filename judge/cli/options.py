@@ -62,6 +62,7 @@ limits = together(
 tty = click.option("--tty", is_flag=True, help="Give the program a terminal for its output.")
 reporting = together(
     tty,
+    click.option("--fail-fast", is_flag=True, help="Stop at the first case that fails."),
     click.option("--transcripts", type=PATH, metavar="DIR", help="Save each game for 'judge replay'."),
     click.option("--verbose", is_flag=True, help="Show the dialogue as it happens."),
     click.option("--junit", type=PATH, metavar="FILE", callback=_writable, help="Also write the report as JUnit XML."),

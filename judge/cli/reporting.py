@@ -10,11 +10,11 @@ from judge.core.results import CaseResult, Listen, Report, Turn
 from judge.core.verdicts import Verdict
 from judge.engine.options import Options
 from judge.reports.terminal import render_run, render_turn
-from judge.workflows.run import Progress
+from judge.workflows.run import Notify, Progress
 from protocols.violations import printable
 
 
-def watch(run: Callable[[Progress, Listen | None], Report], verbose: bool, as_json: bool) -> Report:
+def watch(run: Callable[[Progress, Listen | None, Notify], Report], verbose: bool, as_json: bool) -> Report:
     failed = 0
 
     def progress(done: int, total: int, last: CaseResult) -> None:
@@ -26,8 +26,12 @@ def watch(run: Callable[[Progress, Listen | None], Report], verbose: bool, as_js
         if text := render_turn(turn):
             echo(text, err=as_json)
 
+    def notify(text: str) -> None:
+        status.show("")
+        warn(text)
+
     with status_line(not verbose) as status:
-        report = run(progress, listen if verbose else None)
+        report = run(progress, listen if verbose else None, notify)
     if verbose and not as_json:
         echo("")
     return report

@@ -4,11 +4,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from judge.core.cases import Case, Given
-from judge.core.facts import Rules
+from judge.core.facts import Rules, Stop
 from judge.core.results import CaseResult, last_lines
 from judge.core.verdicts import Decision, Verdict
 from judge.engine import transcripts
-from judge.engine.flushing import flush_hint
+from judge.engine.flushing import flush_hint, play_through_silence
 from judge.engine.machine import excuse
 from judge.engine.pool import PATIENCE_SECONDS
 from judge.engine.refusals import with_sandbox_hint
@@ -35,6 +35,7 @@ class Outcome:
     result: CaseResult
     failure: Failure | None = None  # where the job asked for it
     hung: bool = False  # The problem's own code did.
+    fell_silent: bool = False  # The program used up its wall allowance in what may be a deadlock.
 
     @classmethod
     def unplayed(cls, case: Case, decision: Decision, hung: bool = False) -> "Outcome":
@@ -50,13 +51,16 @@ class CaseJob:
     transcript: Path | None = None
     verbose: bool = False
     keep_failure: bool = False
+    fell_silent_before: bool = False
 
     def __call__(self) -> Outcome:
         name = self.case.name
         if self.verbose:
             report_turn(("", name.encode("utf-8", "surrogateescape")))
         listen = report_turn if self.verbose else None
-        played = self.referee.play(self.case, self.program, self.rules, listen)
+        played = play_through_silence(
+            self.referee, self.case, self.program, self.rules, listen, self.fell_silent_before
+        )
         if played.ending.killed_by_unknown and played.decision.verdict is Verdict.RE:
             # A program that killed itself does so again. A signal from outside does not come twice.
             played = self.referee.play(self.case, self.program, self.rules, listen)
@@ -68,13 +72,14 @@ class CaseJob:
             played.decision = with_sandbox_hint(played.decision, played.ending)
         result = summarise(name, played)
         keep = self.keep_failure and result.verdict is not Verdict.AC
+        fell_silent = played.ending.stopped is Stop.SILENCE and result.verdict is Verdict.IDLE
         if not (keep or self.transcript):
-            return Outcome(result)
+            return Outcome(result, fell_silent=fell_silent)
         text = transcripts.record(name, self.rules, played)
         if self.transcript:
             write_text(self.transcript, text)
             result = replace(result, transcript=str(self.transcript))
-        return Outcome(result, Failure(result, played.instance(name), text) if keep else None)
+        return Outcome(result, Failure(result, played.instance(name), text) if keep else None, fell_silent=fell_silent)
 
 
 def patience_for(n: int | None) -> float:

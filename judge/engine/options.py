@@ -27,6 +27,7 @@ class Options:
     flags: tuple[str, ...] = ()
     # How they run:
     jobs: int | None = None
+    fail_fast: bool = False
     sandbox: bool = False
     transcripts: Path | None = None
 

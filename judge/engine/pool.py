@@ -120,6 +120,7 @@ class _Worker:
 class Pool:
     def __init__(self, size: int | None = None, listen: Listen | None = None, share_streams: bool = False) -> None:
         self.size = size or SYSTEM.usable_cores()
+        self.on_notice: Callable[[str], None] = lambda text: None
         self._listen = listen
         self._share_streams = share_streams
         self._workers: list[_Worker] = []
@@ -201,6 +202,8 @@ class Pool:
             worker.finish(UsageError(value))
         elif kind is Kind.FAILED:
             worker.finish(Failed(value))
+        elif kind is Kind.NOTICE:
+            self.on_notice(value)
         elif kind is Kind.TURN and self._listen:
             self._listen(value)
 

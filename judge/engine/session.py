@@ -4,7 +4,7 @@ import os
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import ParamSpec, Self
@@ -19,7 +19,7 @@ from judge.engine.case import CaseJob, Outcome, patience_for
 from judge.engine.options import Options
 from judge.engine.pool import PATIENCE_SECONDS, Failed, Job, Pool, Result
 from judge.languages.build import BuildSettings, source_of
-from judge.languages.program import PACKAGES_FOLDER
+from judge.languages.program import PACKAGES_FOLDER, Program
 from judge.languages.solutions import solutions_in, solutions_under
 from judge.process.command import Sandbox
 from judge.process.system import SYSTEM
@@ -58,6 +58,7 @@ class Session:
         self._verbose = listen is not None
         self._secrets: list[str | Path] = [*options.inputs, *filter(None, [options.transcripts])]
         self._inferred_seconds: dict[str, float] = {}
+        self._fell_silent: set[Program | None] = set()
 
     def __enter__(self) -> Self:
         return self
@@ -131,12 +132,12 @@ class Session:
                 yield self._job(task, trial, keep_failures)
 
         for outcome in self.pool.map(jobs()):
-            yield _outcome(taken.popleft(), outcome)
+            yield self._outcome(taken.popleft(), outcome)
 
     def judge_unordered(self, task: Task, trials: Sequence[Trial]) -> Iterator[tuple[int, Outcome]]:
         """Each outcome with the place of its trial, as soon as it is there."""
         for place, outcome in self.pool.as_completed(self._job(task, trial, False) for trial in trials):
-            yield place, _outcome(trials[place], outcome)
+            yield place, self._outcome(trials[place], outcome)
 
     def _job(self, task: Task, trial: Trial, keep_failure: bool) -> Job[Outcome]:
         program, failure = trial.build.program, trial.build.failure
@@ -144,7 +145,14 @@ class Session:
             assert failure
             return Job(partial(Outcome.unplayed, trial.case, failure))
         work = CaseJob(task.referee, trial.case, program, trial.rules, trial.transcript, self._verbose, keep_failure)
-        return Job(work, patience_for(trial.case.n))
+        return Job(replace(work, fell_silent_before=program in self._fell_silent), patience_for(trial.case.n))
+
+    def _outcome(self, trial: Trial, result: Outcome | Failed) -> Outcome:
+        if isinstance(result, Failed):
+            return Outcome.unplayed(trial.case, Decision(Verdict.JE, result.reason), result.hung)
+        if result.fell_silent:
+            self._fell_silent.add(trial.build.program)
+        return result
 
     def _time_limit(self, task: Task) -> float:
         if not isinstance(task.time_limit, Timing):
@@ -176,12 +184,6 @@ def _source(task: Task, choice: ProgramChoice, batch: bool) -> Source:
         kinds = "A plug-in's is its solve() method, and a package's is its first accepted submission"
         raise UsageError(f"{task.name} has no reference contestant{form}. {kinds}")
     return task.references[batch]
-
-
-def _outcome(trial: Trial, result: Outcome | Failed) -> Outcome:
-    if isinstance(result, Failed):
-        return Outcome.unplayed(trial.case, Decision(Verdict.JE, result.reason), result.hung)
-    return result
 
 
 def _or_raise(result: Result | Failed) -> Result:

@@ -26,6 +26,7 @@ class Kind(Enum):
     REFUSED = auto()  # the text of a UsageError
     FAILED = auto()  # what went wrong
     TURN = auto()  # a part of a dialogue, for the listener
+    NOTICE = auto()  # text that the user should see before the job ends
     ALIVE = auto()  # nothing: the job goes on
 
 
@@ -45,10 +46,10 @@ def main(channel: int, parent: int) -> NoReturn:
     for name in ("PYTHONUNBUFFERED", "_STDBUF_O"):
         # These flush a program's output for it, so it would pass here and hang on any other judge.
         os.environ.pop(name, None)
-    SYSTEM.start_worker(parent, report_progress)
-    importlib.import_module("judge.engine.case")  # now, while the judge is still preparing
-    gc.freeze()
-    with suppress(EOFError, ConnectionError, Dismissed):
+    with suppress(EOFError, ConnectionError, Dismissed):  # A run may end before this worker is ready.
+        SYSTEM.start_worker(parent, report_progress)
+        importlib.import_module("judge.engine.case")  # now, while the judge is still preparing
+        gc.freeze()
         while True:
             _Link.pool.send(_execute(_Link.pool.recv()))
     os._exit(0)
@@ -57,6 +58,10 @@ def main(channel: int, parent: int) -> NoReturn:
 def report_turn(turn: Turn) -> None:
     """Pass a part of a dialogue to the pool's listener."""
     _Link.pool.send((Kind.TURN, turn))
+
+
+def report_notice(text: str) -> None:
+    _Link.pool.send((Kind.NOTICE, text))
 
 
 def report_progress() -> None:

@@ -28,6 +28,7 @@ class Pipes(ABC):
     def __init__(self) -> None:
         self.backlog = bytearray()  # input that does not fit into the pipe yet
         self.input_ends = False  # the input is closed, or will be once the backlog is sent
+        self.keeps_stderr = True
         self.stderr_bytes = 0
         self.on_stderr: Callable[[bytes], None] | None = None  # hears each chunk, in the thread of the I/O loop
         self._stderr = bytearray()
@@ -66,6 +67,8 @@ class Pipes(ABC):
         """Pass the standard error that is ready now to `keep_stderr`."""
 
     def keep_stderr(self, chunk: bytes) -> None:
+        if not self.keeps_stderr:
+            return
         self.stderr_bytes += len(chunk)
         self._stderr += chunk
         del self._stderr[STDERR_KEPT:-STDERR_KEPT]

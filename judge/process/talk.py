@@ -61,7 +61,7 @@ def talk(command: Command, limits: Limits, party: Party, listen: Callable[[Turn]
                 if ticked and child.running:
                     stderr_at_tick = stderr_before
                     watchdog.look()
-                    watchdog.note_dialogue((chunks_heard, party.room()))  # The fast path uses up room.
+                    watchdog.note_dialogue((chunks_heard, 0 if listen else party.room()))  # The fast path uses room.
                     if not pipes.has_traffic():  # Checked second: the program may have written since the look.
                         watchdog.charge_wait()
                     if child.running:

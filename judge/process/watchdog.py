@@ -32,7 +32,7 @@ _HANDLING: ContextVar[_Handling | None] = ContextVar("handling", default=None)
 
 
 @contextmanager
-def handling_silence(on_long_silence: Callable[[], None], test_early: bool = False) -> Iterator[None]:
+def handling_silence(on_long_silence: Callable[[], None] = lambda: None, test_early: bool = False) -> Iterator[None]:
     """For the games inside the block, have a long silence reported while it lasts.
 
     With `test_early`, a short silence ends the game: as DEADLOCK if the end of its input wakes the program, and
@@ -118,6 +118,8 @@ class Watchdog:
 
     def _end_input_as_test(self) -> None:
         child = self._child
+        child.pipes.drain_stderr()
+        child.pipes.keeps_stderr = False  # A complaint about the end of input would mislead.
         child.pipes.end_input()
         time.sleep(TICK_SECONDS)
         child.reap()

@@ -18,6 +18,7 @@ from judge.core.verdicts import Verdict
 from judge.languages.program import Program
 from judge.process.relay import Relayed, relay
 from judge.process.talk import run_tool
+from judge.process.watchdog import handling_silence
 from judge.tasks.referee import Counts, Played, Referee, Said, Transcript, says_more
 from judge.tasks.testdata import Data, DataSource
 from judge.tasks.tools import TOOL_MEMORY_MIB, Tool
@@ -66,7 +67,8 @@ class InteractorReferee(Referee):
         relayed, account = self._play_once(data, program, rules, listen)
         decision = decide_against(account, relayed.contestant, rules.limits)
         if decision.verdict is Verdict.IDLE:  # Not every system can tell a deadlock from a sleep.
-            again, _ = self._play_once(data, program, rules, None, interactor_tty=True)
+            with handling_silence(test_early=True):
+                again, _ = self._play_once(data, program, rules, None, interactor_tty=True)
             account = replace(account, unflushed=says_more(_said(relayed), _said(again), JUDGE))
             decision = decide_against(account, relayed.contestant, rules.limits)
         return PlayedRelay(relayed.contestant, decision, relayed, account, data)

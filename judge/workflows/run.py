@@ -2,18 +2,25 @@
 
 import os
 from collections.abc import Callable, Iterator
+from functools import cache
+from itertools import islice, tee
 
 from judge.core.cases import Case
 from judge.core.errors import JudgeError
 from judge.core.facts import Rules
 from judge.core.results import CaseResult, Listen, Report
+from judge.core.verdicts import Verdict
 from judge.engine.building import Build, ProgramChoice
+from judge.engine.case import Outcome
 from judge.engine.options import Options
 from judge.engine.selection import choose_cases
 from judge.engine.session import Problem, Session, Trial
 from judge.files import DistinctNames, file_name, make_folder
 
 Progress = Callable[[int, int, CaseResult], None]  # how many cases are done, of how many, and the last one
+Notify = Callable[[str], None]  # shows text at once, while a case still runs
+
+_MAX_NAMES = 5
 
 
 def run_program(
@@ -22,8 +29,11 @@ def run_program(
     options: Options,
     progress: Progress | None = None,
     listen: Listen | None = None,
+    notify: Notify | None = None,
 ) -> Report:
     with Session(options, listen) as session:
+        if notify:
+            session.pool.on_notice = cache(notify)  # Cases that run side by side give the same notice.
         session.pool.warm_up(options.cases or 1)
         try:
             return _run(session, problem, choice, progress)
@@ -42,14 +52,32 @@ def _run(session: Session, problem: Problem, choice: ProgramChoice, progress: Pr
     build = session.build(task, choice, options.batch)
 
     results, warnings = [], [*task.warnings, *selection.warnings]
-    for outcome in session.judge(task, _trials(build, iter(selection.cases), rules, options)):
+    cases, unfinished = tee(selection.cases)
+    for outcome in session.judge(task, _trials(build, cases, rules, options)):
+        next(unfinished)
         results.append(outcome.result)
         if progress:
             progress(len(results), selection.count, outcome.result)
-        if outcome.hung and len(results) < selection.count:
-            warnings.append("the problem's code hung, so the remaining cases were not run")
+        left = selection.count - len(results)
+        if left and (reason := _reason_to_stop(outcome, options)):
+            warnings.append(f"{reason}, so the remaining cases were not run: {_names(unfinished, left)}")
             break
     return Report(tuple(results), tuple(warnings), session.protections, build.main, build.passed_over)
+
+
+def _reason_to_stop(outcome: Outcome, options: Options) -> str | None:
+    if outcome.hung:
+        return "the problem's code hung"
+    if options.fail_fast and outcome.result.verdict is not Verdict.AC:
+        return f"the run stops at its first failure ({outcome.result.name})"
+    if outcome.fell_silent:
+        return f"the program was idle on {outcome.result.name}, and on this system each such case takes long"
+    return None
+
+
+def _names(cases: Iterator[Case], count: int) -> str:
+    names = ", ".join(case.name for case in islice(cases, _MAX_NAMES))
+    return f"{names} and {count - _MAX_NAMES:,} more" if count > _MAX_NAMES else names
 
 
 def _trials(build: Build, cases: Iterator[Case], rules: Rules, options: Options) -> Iterator[Trial]:
