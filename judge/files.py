@@ -16,6 +16,8 @@ from judge.core.text import decode
 MAX_FILE_MIB = 1024
 _DRAFT_SUFFIX = ".part"
 _DISK_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO)
+_WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)  # Results get copied there too.
+_WINDOWS_IN_USE = (5, 32)  # the errors for replacing a file that is open
 _NOT_INPUT = (".ans", ".a", ".out", ".jsonl", ".md", ".yaml", ".ini", ".db")
 
 
@@ -102,7 +104,8 @@ def remove_drafts(folder: Path) -> None:
 def write_failure(path: Path, error: OSError) -> JudgeError | UsageError:
     """A full or broken disk is the machine's fault. Anything else means that the user named a bad place."""
     kind = JudgeError if error.errno in _DISK_FAULTS else UsageError
-    return kind(f"cannot write {path}: {error.strerror}")
+    advice = "; if another program has it open, close it" if getattr(error, "winerror", 0) in _WINDOWS_IN_USE else ""
+    return kind(f"cannot write {path}: {error.strerror}{advice}")
 
 
 def require_folder(path: Path) -> None:
@@ -128,7 +131,8 @@ def make_empty_folder(path: Path) -> None:
 
 def file_name(name: str) -> str:
     """`name` as one harmless part of a path."""
-    return re.sub(r"[^\w.-]+", "_", name).strip("._").encode()[:160].decode(errors="ignore") or "unnamed"
+    name = re.sub(r"[^\w.-]+", "_", name).strip("._").encode()[:160].decode(errors="ignore") or "unnamed"
+    return f"_{name}" if _WINDOWS_DEVICE.match(name) else name
 
 
 class DistinctNames:

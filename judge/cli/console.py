@@ -11,9 +11,11 @@ from typing import Any, NoReturn, TextIO
 import click
 
 from judge.core.errors import UsageError
+from judge.process.system import HOST
 from protocols.violations import printable
 
 FAILED, MISUSED, JUDGE_FAILED, INTERRUPTED = 1, 2, 3, 130
+_OUTPUT_CLOSED = 141  # what a shell reports after SIGPIPE
 _REDRAW_SECONDS = 0.1
 
 
@@ -41,8 +43,8 @@ def echo(text: str, *, err: bool = False, nl: bool = True) -> None:
         click.echo(text, stream, nl=nl, color=_is_terminal(stream) and not os.environ.get("NO_COLOR"))
     except OSError as error:
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1 + err)  # or Python complains when it flushes at exit
-        if isinstance(error, BrokenPipeError):
-            sys.exit(128 + signal.SIGPIPE)
+        if error.errno in HOST.closed_pipe_errors:
+            sys.exit(_OUTPUT_CLOSED)
         raise UsageError(f"cannot write the output: {error.strerror}") from None
 
 

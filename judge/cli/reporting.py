@@ -1,6 +1,5 @@
 """Shows a run as it goes and when it has ended."""
 
-import shlex
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NoReturn
@@ -9,6 +8,7 @@ from judge.cli.console import echo, echo_json, exit_with, status_line, warn
 from judge.core.results import CaseResult, Listen, Report, Turn
 from judge.core.verdicts import Verdict
 from judge.engine.options import Options
+from judge.process.system import HOST
 from judge.reports.terminal import render_run, render_turn
 from judge.workflows.run import Notify, Progress
 from protocols.violations import printable
@@ -62,4 +62,4 @@ def rerun_command(start: Sequence[str], options: Options, words: Sequence[str]) 
             command += [flag] if value is True else [flag, str(value)]
     if len(words) > 1 or (words and words[0].startswith("-")):
         command.append("--")
-    return printable(shlex.join([*command, *(words or ["--reference"])]))
+    return printable(HOST.quote([*command, *(words or ["--reference"])]))

@@ -1,6 +1,5 @@
 """The commands for a course, and for carrying one elsewhere."""
 
-import shlex
 import sys
 from pathlib import Path
 
@@ -8,6 +7,7 @@ import click
 
 from judge.cli import options
 from judge.cli.console import JUDGE_FAILED, MISUSED, Command, echo, fail, status_line, warn
+from judge.process.system import HOST
 from protocols.violations import printable
 
 no_sandbox = click.option("--no-sandbox", is_flag=True, help="Run submissions with all of your own rights.")
@@ -25,7 +25,7 @@ def init(problem: str, folder: Path, lang: str) -> None:
     from judge.workflows.starter import write_starter
 
     path = write_starter(problem, lang, folder)
-    echo(printable(f"Wrote {path}. Fill in solve(), then:\n  {shlex.join(['judge', 'run', problem, str(path)])}"))
+    echo(printable(f"Wrote {path}. Fill in solve(), then:\n  {HOST.quote(['judge', 'run', problem, str(path)])}"))
 
 
 @click.command(cls=Command)
@@ -80,7 +80,7 @@ def export(source: str, folder: Path, kind: str, no_sandbox: bool) -> None:
 
         for warning in export_package(problem_key(source), folder, legacy=kind == "icpc-legacy"):
             warn(warning)
-        echo(printable(f"Wrote {folder}. Check it with:\n  {shlex.join(['judge', 'verify', str(folder)])}"))
+        echo(printable(f"Wrote {folder}. Check it with:\n  {HOST.quote(['judge', 'verify', str(folder)])}"))
 
 
 @click.command(cls=Command)

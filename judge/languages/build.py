@@ -1,6 +1,5 @@
 """The one way from what the user named to a program that can run. Every command uses it."""
 
-import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -17,6 +16,7 @@ from judge.languages.program import Program, from_command
 from judge.languages.registry import language_of
 from judge.languages.sources import find_sources, holds_only_zipped_program
 from judge.process.command import Sandbox
+from judge.process.system import HOST
 from protocols.violations import printable
 
 __all__ = [
@@ -52,7 +52,7 @@ def source_of(words: Sequence[str]) -> Path | tuple[str, ...]:
         if not path.exists():
             raise UsageError(f"{path}: there is no such file")
         return path.absolute()
-    if language_of(path) and not os.access(path, os.X_OK):
+    if language_of(path) and HOST.start_obstacle(str(path)):
         raise UsageError(f"give one source file or folder, or a command after '--'; '{words[1]}' follows {path}")
     return tuple(words)
 

@@ -15,7 +15,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from judge.languages.inputs import Inputs, digest_of
+from judge.process.system import HOST
 
+FOLDER_NAME = "interactive-judge"
 _FORMAT = 1
 _RECORD = "record.json"
 _BUILDS_SEARCHED = 8  # Each edit of a header adds one to the shelf.
@@ -24,19 +26,11 @@ _BUILDS_SEARCHED = 8  # Each edit of a header adds one to the shelf.
 def default_cache() -> Path:
     """The user's cache folder. If that cannot be written, a private folder among the temporary files."""
     with suppress(OSError, RuntimeError):
-        folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "interactive-judge"
+        folder = Path(os.environ.get("XDG_CACHE_HOME") or HOST.cache_home()) / FOLDER_NAME
         folder.mkdir(parents=True, exist_ok=True)
         if os.access(folder, os.W_OK):
             return folder.absolute()
-    return private_folder_in(tempfile.gettempdir())
-
-
-def private_folder_in(parent: str) -> Path:
-    folder = Path(parent) / f"interactive-judge-{os.getuid()}"
-    folder.mkdir(mode=0o700, exist_ok=True)
-    if folder.lstat().st_uid != os.getuid():
-        raise PermissionError(f"{folder} belongs to another user; set XDG_CACHE_HOME to a folder of your own")
-    return folder
+    return HOST.private_folder(FOLDER_NAME)
 
 
 def shelf_for(cache: Path, *key: object) -> Path:

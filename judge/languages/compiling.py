@@ -15,7 +15,7 @@ from pathlib import Path
 
 from judge.core.facts import Limits
 from judge.core.verdicts import Heard, decide, describe_tool_failure
-from judge.languages.cache import default_cache, find_build, keep_build, new_build, private_folder_in, shelf_for
+from judge.languages.cache import FOLDER_NAME, default_cache, find_build, keep_build, new_build, shelf_for
 from judge.languages.errors import CompileError
 from judge.languages.inputs import Inputs, digest_of
 from judge.languages.language import DRIVERS, Language, Sources, read_source
@@ -25,6 +25,7 @@ from judge.languages.registry import is_source, language_of
 from judge.languages.sources import files_named
 from judge.languages.toolchains import Toolchain, find_toolchain, stamp_of
 from judge.process.command import Command, Sandbox
+from judge.process.system import HOST
 from judge.process.talk import run_filter
 
 COMPILER_LIMITS = Limits(cpu_seconds=60, memory_mib=2048)
@@ -88,6 +89,7 @@ class _Job:
     def program(self, build: Path) -> Program:
         language = self.sources.language
         argv = language.run_command(self.sources, self.toolchain.tool, build)
+        argv[0] = HOST.executable(argv[0])
         require_startable(argv[0])
         sandbox = allowing(self.sandbox, build)
         return Program(tuple(argv), language.key, sandbox, from_source=True, variables=language.variables)
@@ -110,7 +112,8 @@ class _Job:
         shutil.rmtree(build / "src", ignore_errors=True)
         with suppress(FileNotFoundError):
             (build / "program").chmod(0o755)  # In the sandbox the linker's own chmod does nothing.
-        inputs = language.inputs(sources, build, os.fsdecode(output))
+            (build / "program").rename(build / f"program{HOST.executable_suffix}")  # Not every compiler adds it.
+        inputs = language.inputs(sources, build, HOST.decode(output))
         named = [os.path.relpath(file, sources.home) for file in sources.named]
         return replace(inputs, files=list(dict.fromkeys([*named, *inputs.files])))
 
@@ -144,7 +147,7 @@ def _usable_cache(language: Language, wanted: Path) -> Path:
     if language.can_build_in(wanted):
         return wanted
     usual = default_cache()
-    return usual if language.can_build_in(usual) else private_folder_in("/tmp")
+    return usual if language.can_build_in(usual) else HOST.private_folder(FOLDER_NAME, plain_path=True)
 
 
 def _is_utf8(path: Path) -> bool:
@@ -166,5 +169,8 @@ def _own_files(sources: Sources) -> list[Path]:
 
 
 def _with_short_paths(text: str, sources: Sources, build: Path) -> str:
-    text = re.sub(re.escape(f"{build}/") + r"(src/\d+/)?", "", text)
-    return text.replace(f"{sources.home}/", "").replace(f"{build.parent}/", "")
+    slash = f"[/{re.escape(os.sep)}]"
+    text = re.sub(rf"{re.escape(str(build))}{slash}(src{slash}\d+{slash})?", "", text)
+    for folder in (sources.home, build.parent):
+        text = re.sub(re.escape(str(folder)) + slash, "", text)
+    return text

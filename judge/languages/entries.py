@@ -12,6 +12,8 @@ from functools import partial
 from pathlib import Path
 from typing import IO
 
+from judge.process.system import HOST
+
 _CLUTTER = {
     "__macosx",
     "__pycache__",
@@ -86,7 +88,7 @@ def in_folder(folder: Path, skip: set[Path], parts: tuple[str, ...] = ()) -> Ite
 def in_zip(archive: zipfile.ZipFile) -> Iterator[Entry]:
     for member in archive.infolist():
         name = unicodedata.normalize("NFC", _name_of(member)).replace("\\", "/")
-        parts = tuple(part for part in name.split("/") if part not in ("", ".", ".."))
+        parts = tuple(HOST.storable_name(part) for part in name.split("/") if part not in ("", ".", ".."))
         if not parts or any(map(is_clutter, parts)):
             continue
         if name.endswith("/"):

@@ -30,7 +30,7 @@ class Inputs:
         """No program can set a file's change time back. One in the future comes from a file server's clock."""
         paths = [os.path.join(home, name) for name in (*self.files, *self._namesakes(home))]
         try:
-            return any(moment_ns <= os.stat(path).st_ctime_ns <= time.time_ns() for path in paths)
+            return any(moment_ns <= moment <= time.time_ns() for path in paths for moment in _change_times(path))
         except OSError:
             return True
 
@@ -49,6 +49,12 @@ class Inputs:
         return sorted(name for name in found if os.path.isfile(os.path.join(home, name)))
 
 
+def _change_times(path: str) -> tuple[int, int]:
+    """On Windows, `st_ctime` is when the file was made."""
+    status = os.stat(path)
+    return status.st_ctime_ns, status.st_mtime_ns
+
+
 def digest_of(path: str | Path) -> str | None:
     if not os.path.isfile(path):
         return None
@@ -62,5 +68,6 @@ def files_in_rules(rules: str) -> list[str]:
 
 
 def relative_to(home: Path, paths: Iterable[str | Path]) -> list[str]:
-    names = (f"{path}/".removeprefix(f"{home}/").removesuffix("/") for path in paths)
+    with_slashes = (f"{path}/".replace(os.sep, "/") for path in paths)
+    names = (name.removeprefix(f"{home.as_posix()}/").removesuffix("/") for name in with_slashes)
     return list(dict.fromkeys(names))

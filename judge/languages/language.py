@@ -130,7 +130,7 @@ def read_source(path: Path) -> str:
 
 def write_source(path: Path, source: str) -> str:
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(source, encoding="utf-8")
+    path.write_text(source, encoding="utf-8", newline="")
     return str(path)
 
 

@@ -3,7 +3,6 @@
 import errno
 import os
 import re
-import resource
 import shutil
 import struct
 import tempfile
@@ -14,8 +13,8 @@ from pathlib import Path
 from judge.core.facts import MAX_DISK_MIB, Ending
 from judge.core.verdicts import describe_status
 from judge.languages.errors import MachineFault
+from judge.process.system import HOST
 
-_ULIMITS = {"v": resource.RLIMIT_AS, "d": resource.RLIMIT_DATA, "f": resource.RLIMIT_FSIZE, "t": resource.RLIMIT_CPU}
 _DISK_IS_FULL = re.compile("No space left on device|Disk quota exceeded", re.IGNORECASE)
 _ERROR_IN_SOURCE = re.compile(r":\d+:\d+: error: ")
 # Only a compiler's driver sees how its parts end. It reports that on a line that names no place in the source.
@@ -40,8 +39,7 @@ def fault(cause: str) -> MachineFault:
 
 def own_ulimits() -> str:
     """The user's limits, as they would be set in bash."""
-    values = {flag: resource.getrlimit(kind)[0] for flag, kind in _ULIMITS.items()}
-    finite = {flag: value for flag, value in values.items() if value != resource.RLIM_INFINITY}
+    finite = HOST.ulimits()
     return " and ".join(f"ulimit -{flag} {value if flag == 't' else value // 1024}" for flag, value in finite.items())
 
 
@@ -79,7 +77,7 @@ def _death_of_compiler(ending: Ending, said: str, code: str, sandboxed: bool) ->
         return f"the compiler {describe_status(min(ending.status, 128 - ending.status))}"
     if _ERROR_IN_SOURCE.search(said):  # Then the program is wrong, whatever else has happened.
         return None
-    hits_sandbox_cap = sandboxed and not 0 <= resource.getrlimit(resource.RLIMIT_FSIZE)[0] < MAX_DISK_MIB << 20
+    hits_sandbox_cap = sandboxed and HOST.ulimits().get("f", MAX_DISK_MIB << 20) >= MAX_DISK_MIB << 20
     for report in _PART_FAILED.finditer(said):
         if report["cause"] not in code and not (hits_sandbox_cap and "file size limit" in report[0].lower()):
             return f"the compiler could not finish: {report[0].strip()}"
@@ -97,10 +95,8 @@ def require_startable(executable: str) -> None:
     """The shell that starts a program would report these faults as if the program had failed."""
     if not os.path.exists(executable):
         raise fault(f"cannot start {executable}: there is no such file")
-    if os.statvfs(executable).f_flag & getattr(os, "ST_NOEXEC", 0):
-        raise fault(f"cannot start {executable}: its disk is mounted noexec")
-    if not os.access(executable, os.X_OK):
-        raise fault(f"cannot start {executable}: it is not executable")
+    if obstacle := HOST.start_obstacle(executable):
+        raise fault(f"cannot start {executable}: {obstacle}")
     loader = _loader_of(executable)
     if loader and not shutil.which(loader):
         raise fault(f"cannot start {executable}: it needs {loader!r}, which is missing")

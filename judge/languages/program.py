@@ -16,6 +16,7 @@ from judge.languages.registry import EXTENSIONS, LANGUAGES, language_named, lang
 from judge.languages.solutions import solutions_under
 from judge.languages.toolchains import find_toolchain, installation
 from judge.process.command import Command, Sandbox, Variables
+from judge.process.system import HOST
 
 PACKAGES_FOLDER = Path(__file__).resolve().parents[2]
 _COMMON_LANGUAGES = ("c", "python", "java")  # whose advice is shown when the language is not known
@@ -68,9 +69,10 @@ def allowing(sandbox: Sandbox | None, *paths: str | Path) -> Sandbox | None:
 def from_command(argv: Sequence[str], sandbox: Sandbox | None) -> Program:
     """An executable with its arguments. As in a shell, relative paths start at the user's folder."""
     name, *arguments = argv
+    name = HOST.executable(name) if os.path.dirname(name) else name
     local = not arguments and os.path.isfile(name)  # PROGRAM is a file first, and only then a name on the PATH
     executable = shutil.which(os.path.abspath(name) if local else name)
-    if executable is None:
+    if executable is None or HOST.start_obstacle(executable):
         if os.path.isfile(name) and os.stat(name).st_mode & stat.S_IXUSR:
             require_startable(name)
         raise UsageError(_why_not_runnable(name))

@@ -11,6 +11,7 @@ from judge.languages.errors import MissingToolchain
 from judge.languages.language import Language
 from judge.languages.machine import fault, own_ulimits
 from judge.process.command import changed
+from judge.process.system import HOST
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ def find_toolchain(language: Language, for_sandbox: bool) -> Toolchain:
             raise fault(failure) if found.returncode < 0 or own_ulimits() else MissingToolchain(failure)
         tool, *folders = found.stdout.splitlines()
         if os.path.isdir(tool):
-            tool = os.path.join(tool, "bin", language.tool)
+            tool = HOST.executable(os.path.join(tool, "bin", language.tool))
     return Toolchain(tool, (*installation(tool), *filter(_is_private_to_tool, folders)))
 
 
@@ -53,9 +54,8 @@ def stamp_of(language: Language, toolchain: Toolchain) -> list[tuple[str, int, i
 
 def _ask(language: Language, *words: str) -> subprocess.CompletedProcess[str]:
     environment = changed(os.environ, language.variables)
-    return subprocess.run(
-        words, capture_output=True, text=True, errors="surrogateescape", stdin=subprocess.DEVNULL, env=environment
-    )
+    done = subprocess.run(words, capture_output=True, stdin=subprocess.DEVNULL, env=environment)
+    return subprocess.CompletedProcess(words, done.returncode, HOST.decode(done.stdout), HOST.decode(done.stderr))
 
 
 def installation(executable: str) -> tuple[str, ...]:

@@ -4,9 +4,10 @@ import os
 import sys
 from importlib import import_module
 
+from judge.process.host import Host
 from judge.process.interface import Dismissed, Overdue, System
 
-__all__ = ["SYSTEM", "Dismissed", "Overdue", "System"]
+__all__ = ["HOST", "SYSTEM", "Dismissed", "Overdue", "System"]
 
 
 def _has_linux_features() -> bool:
@@ -22,3 +23,16 @@ _BACK_ENDS = (
 )
 
 SYSTEM: System = next(getattr(import_module(module), name)() for fits, module, name in _BACK_ENDS if fits)
+
+
+def _host() -> Host:
+    if sys.platform == "win32":
+        from judge.process.windows.host import WindowsHost
+
+        return WindowsHost()
+    from judge.process.posix.host import PosixHost
+
+    return PosixHost()
+
+
+HOST = _host()

@@ -1,7 +1,6 @@
 """The programs that belong to a problem: interactors, checkers, validators and generators."""
 
 import os
-import shlex
 import shutil
 from dataclasses import dataclass, replace
 from functools import cache
@@ -18,6 +17,7 @@ from judge.languages.program import Program
 from judge.languages.registry import language_of
 from judge.languages.sources import files_named, find_sources
 from judge.process.command import Command
+from judge.process.system import HOST
 from judge.process.talk import run_tool
 
 TOOL_MEMORY_MIB = 2048
@@ -66,7 +66,7 @@ class Tool:
 
 def _split(text: str) -> list[str]:
     try:
-        return shlex.split(text) or [""]
+        return HOST.split(text) or [""]
     except ValueError as error:
         raise UsageError(f"cannot split the command {text!r}: {error}") from None
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from judge.languages.inputs import Inputs, files_in_rules, relative_to
 from judge.languages.language import Language, Sources, fill_in, folders_in, read_source, without
+from judge.process.system import HOST
 
 _INCLUDE = re.compile(r'#\s*include\s*(?:"(?P<quoted>[^"\n]+)"|<(?P<angled>[^>\n]+)>)')
 _ASKED_FOR = re.compile(
@@ -34,9 +35,11 @@ class C(Language):
         ours = [*fill_in(self.compile, sources, tool, build), *self.stage(sources, build)]
         if any(flag.endswith((".a", ".o", ".so", ".c", ".cpp")) for flag in self.flags):
             ours += ["-x", "none"]  # GCC knows these files by their extensions.
-        return [*ours, *self.flags, *self.link]
+        return HOST.gcc_command([*ours, *self.flags, *self.link])
 
     def inputs(self, sources: Sources, build: Path, output: str) -> Inputs:
+        if (rules := build.with_name("-")).exists():  # GCC before 8 takes `-MF -` for a file's name.
+            output = HOST.decode(rules.read_bytes())
         headers = [re.sub(r"\\([ \t#:])|\$(\$)", r"\1\2", name) for name in files_in_rules(output)]
         files = [*map(str, sources.named), *headers]
         searched = [folder for name in self.search_paths for folder in folders_in(name)]

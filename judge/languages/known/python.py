@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from judge.languages.language import DRIVERS, Language, Sources, has_solution_class, read_source, without
+from judge.process.system import HOST
 
 _CHECK_SYNTAX = """\
 import sys, traceback
@@ -38,7 +39,7 @@ class Python(Language):
         return command
 
     def choose_tool(self, on_path: str | None) -> str:
-        return on_path or sys.executable
+        return HOST.working_python(on_path) or sys.executable
 
 
 def _parse(source: str) -> ast.Module:
@@ -76,15 +77,16 @@ LANGUAGE = Python(
     title="Python",
     suffixes=(".py", ".py3"),
     tool="python3",
-    compile=("{tool}", "-I", "-S", "-c", _CHECK_SYNTAX),
+    compile=("{tool}", "-I", "-S", "-Xutf8", "-c", _CHECK_SYNTAX),
     only_checks=True,
     run=("{tool}", "{source}"),
     flush="print(..., flush=True)",
     smallest_program="pass",
-    locate=("-I", "-c", "import sys; print(sys.executable, sys.prefix, sys.base_prefix, sep='\\n')"),
+    locate=("-I", "-Xutf8", "-c", "import sys; print(sys.executable, sys.prefix, sys.base_prefix, sep='\\n')"),
     variables=(
         *without("PYTHONINSPECT PYTHONSTARTUP PYTHONSAFEPATH PYTHONOPTIMIZE PYTHONWARNINGS PYTHONIOENCODING"),
         *without("PYTHONDEVMODE PYTHONTRACEMALLOC PYTHONVERBOSE PYTHONINTMAXSTRDIGITS"),
+        *HOST.python_variables,
         ("PYTHONDONTWRITEBYTECODE", "1"),  # Python would trust that copy of a module by its date and size.
     ),
 )

@@ -1,12 +1,12 @@
 """Rust, built by rustc without Cargo."""
 
-import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from judge.languages.inputs import Inputs, files_in_rules, relative_to
 from judge.languages.language import Language, Sources, read_source, without
+from judge.process.system import HOST
 
 # Matches `mod name`, `include!("name")` and the macros like it, and `#[path = "name"]`.
 _OTHER_FILE = re.compile(r'(?:\bmod\s+|\binclude\w*!\s*\(\s*"|#\[path\s*=\s*")([^";{\s]+)')
@@ -20,8 +20,12 @@ class Rust(Language):
             for spelling in (name, f"{name}.rs", f"{name}/mod.rs", f"{file.stem}/{name}.rs"):
                 yield file.parent / spelling
 
+    def compile_command(self, sources: Sources, tool: str, build: Path) -> list[str]:
+        rustc, *arguments = super().compile_command(sources, tool, build)
+        return [rustc, *HOST.rustc_flags(tool), *arguments]
+
     def inputs(self, sources: Sources, build: Path, output: str) -> Inputs:
-        rules = os.fsdecode(build.with_name(_RULES).read_bytes())
+        rules = HOST.decode(build.with_name(_RULES).read_bytes())
         files = [name.replace("\\ ", " ") for name in files_in_rules(rules)]
         # A module may be `a.rs` or `a/mod.rs`, and it is an error to have both.
         twins = [

@@ -3,7 +3,6 @@
 A line that is cut, edited or cannot be written is only lost work: its case runs again.
 """
 
-import fcntl
 import hashlib
 import json
 import os
@@ -18,6 +17,7 @@ from judge.core.results import CaseResult
 from judge.core.text import decode
 from judge.core.verdicts import Verdict
 from judge.files import write_failure
+from judge.process.system import HOST
 from judge.workflows.lab.seeds import draw_seed
 
 FORMAT = 2
@@ -43,12 +43,11 @@ class Journal:
         except OSError as error:
             raise write_failure(self._path, error) from None
         try:
-            fcntl.flock(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            if not HOST.try_lock(self._file.fileno()):
+                raise UsageError(f"another 'judge grade' is writing to {folder}")
             self.seed = self._load()
-        except BaseException as error:
+        except BaseException:
             self._file.close()
-            if isinstance(error, BlockingIOError):
-                raise UsageError(f"another 'judge grade' is writing to {folder}") from None
             raise
 
     def __enter__(self) -> Self:

@@ -1,0 +1,53 @@
+"""The POSIX `Host`."""
+
+import errno
+import fcntl
+import os
+import resource
+import shlex
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from judge.process.host import Host
+
+_ULIMITS = {"v": resource.RLIMIT_AS, "d": resource.RLIMIT_DATA, "f": resource.RLIMIT_FSIZE, "t": resource.RLIMIT_CPU}
+
+
+class PosixHost(Host):
+    closed_pipe_errors = (errno.EPIPE,)
+
+    def quote(self, words: Sequence[str]) -> str:
+        return shlex.join(words)
+
+    def split(self, command: str) -> list[str]:
+        return shlex.split(command)
+
+    def decode(self, output: bytes) -> str:
+        return os.fsdecode(output)
+
+    def start_obstacle(self, file: str) -> str | None:
+        if os.path.exists(file) and os.statvfs(file).f_flag & getattr(os, "ST_NOEXEC", 0):
+            return "its disk is mounted noexec"
+        return None if os.access(file, os.X_OK) else "it is not executable"
+
+    def ulimits(self) -> dict[str, int]:
+        values = {flag: resource.getrlimit(kind)[0] for flag, kind in _ULIMITS.items()}
+        return {flag: value for flag, value in values.items() if value != resource.RLIM_INFINITY}
+
+    def cache_home(self) -> Path:
+        return Path.home() / ".cache"
+
+    def private_folder(self, name: str, plain_path: bool = False) -> Path:
+        folder = Path("/tmp" if plain_path else tempfile.gettempdir(), f"{name}-{os.getuid()}")
+        folder.mkdir(mode=0o700, exist_ok=True)
+        if folder.lstat().st_uid != os.getuid():
+            raise PermissionError(f"{folder} belongs to another user; set XDG_CACHE_HOME to a folder of your own")
+        return folder
+
+    def try_lock(self, descriptor: int) -> bool:
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return False
+        return True
