@@ -44,6 +44,7 @@ class CaseResult:
     stderr: str = ""
     dialogue: tuple[tuple[str, str], ...] = ()
     picture: Picture | None = None
+    signalled: bool = False  # whether a signal that the judge did not send ended the program
 
     def to_json(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in _JSON_FIELDS} | {"verdict": self.verdict.value}

@@ -128,6 +128,13 @@ def describe_status(status: int) -> str:
     return f"exited with status {status}" if status >= 0 else f"was killed by {_signal_name(-status)}"
 
 
+def without_signal_hint(hint: str) -> str:
+    """For a crash whose cause is known, so that the usual guesses are of no use."""
+    for guess in _SIGNAL_HINTS.values():
+        hint = hint.replace(guess, "")
+    return hint.strip()
+
+
 def describe_tool_failure(ending: Ending) -> str:
     """For a generator or a validator: how it ended, and what it wrote to standard error."""
     how = f"passed its {ending.stopped.value} limit" if ending.stopped else describe_status(ending.status)

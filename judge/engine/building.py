@@ -32,6 +32,7 @@ class Build:
     main: str | None = None
     passed_over: tuple[str, ...] = ()
     never_tried: bool = False  # There was no clear program, or no toolchain for it. A user can fix that at once.
+    source: Source | None = None  # where it may be built again in another way
 
 
 def build_source(source: Source, settings: BuildSettings) -> Build:

@@ -113,10 +113,11 @@ class Session:
 
     def build(self, task: Task, choice: ProgramChoice, batch: bool = False) -> Build:
         """Build the one program that a user named. If it is unclear what they mean, that is wrong usage."""
-        [built] = self.build_all([_source(task, choice, batch)], self.settings())
+        source = _source(task, choice, batch)
+        [built] = self.build_all([source], self.settings())
         if built.failure and built.never_tried:
             raise UsageError(built.failure.message)
-        return built
+        return replace(built, source=source)
 
     def build_all(self, sources: Iterable[Source], settings: BuildSettings) -> Iterator[Build]:
         for built in self.pool.map(Job(partial(build_source, source, settings)) for source in sources):

@@ -51,6 +51,7 @@ class Language:
     flush: str  # the code that flushes standard output
     smallest_program: str  # built to test the toolchain
     link: tuple[str, ...] = ()
+    sanitizer_flags: tuple[str, ...] = ()  # for a second build, which names the line of a crash
     flags: tuple[str, ...] = ()  # the user's, for the compiler
     only_checks: bool = False  # whether `compile` only checks the syntax, so that there is no compiler to take flags
     header_suffixes: tuple[str, ...] = ()  # files that are source code, but never a program

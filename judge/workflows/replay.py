@@ -14,6 +14,7 @@ from judge.engine import transcripts
 from judge.engine.building import ProgramChoice
 from judge.engine.case import patience_for, summarise
 from judge.engine.options import Options
+from judge.engine.sanitizing import with_crash_site
 from judge.engine.session import Session, Trial
 from judge.tables import within
 from judge.tasks.loading import check_again, recorded_problem
@@ -38,8 +39,10 @@ def replay_transcript(path: Path, key: str | None, choice: ProgramChoice | None,
                 raise UsageError("to run a program on it, name its interactor file or package with --problem")
             case, rules = session.call(_setting, task, transcript)
         build = session.build(task, choice, rules.batch)
-        [outcome] = session.judge(task, [Trial(build, case, replace(rules, tty=rules.tty or options.tty))])
-    return Report((outcome.result,), (), session.protections, build.main, build.passed_over)
+        trial = Trial(build, case, replace(rules, tty=rules.tty or options.tty))
+        [outcome] = session.judge(task, [trial])
+        result = with_crash_site(session, task, trial, outcome.result)
+    return Report((result,), (), session.protections, build.main, build.passed_over)
 
 
 def _check(transcript: Transcript, key: str | None) -> CaseResult:

@@ -13,6 +13,7 @@ from judge.core.verdicts import Verdict
 from judge.engine.building import Build, ProgramChoice
 from judge.engine.case import Outcome
 from judge.engine.options import Options
+from judge.engine.sanitizing import with_crash_site
 from judge.engine.selection import choose_cases
 from judge.engine.session import Problem, Session, Trial
 from judge.files import DistinctNames, file_name, make_folder
@@ -53,8 +54,11 @@ def _run(session: Session, problem: Problem, choice: ProgramChoice, progress: Pr
 
     results, warnings = [], [*task.warnings, *selection.warnings]
     cases, unfinished = tee(selection.cases)
+    first_failure = None
     for outcome in session.judge(task, _trials(build, cases, rules, options)):
-        next(unfinished)
+        case = next(unfinished)
+        if first_failure is None and outcome.result.verdict is not Verdict.AC:
+            first_failure = len(results), Trial(build, case, rules)
         results.append(outcome.result)
         if progress:
             progress(len(results), selection.count, outcome.result)
@@ -62,6 +66,9 @@ def _run(session: Session, problem: Problem, choice: ProgramChoice, progress: Pr
         if left and (reason := _reason_to_stop(outcome, options)):
             warnings.append(f"{reason}, so the remaining cases were not run: {_names(unfinished, left)}")
             break
+    if first_failure:
+        place, trial = first_failure
+        results[place] = with_crash_site(session, task, trial, results[place])
     return Report(tuple(results), tuple(warnings), session.protections, build.main, build.passed_over)
 
 

@@ -13,6 +13,9 @@ _INCLUDE = re.compile(r'#\s*include\s*(?:"(?P<quoted>[^"\n]+)"|<(?P<angled>[^>\n
 _ASKED_FOR = re.compile(
     rb'__has_include\w*\s*\(\s*["<]([^">\n\0]+)'
 )  # GCC does not list a header that it only looks for.
+# Only the checks for what can crash a program. A hash that overflows an int must not take the blame.
+_CHECKS = "address,bounds,null,integer-divide-by-zero,return,unreachable,vla-bound"
+_SANITIZERS = ("-O0", "-g", f"-fsanitize={_CHECKS}", "-fno-sanitize-recover=all", "-D_GLIBCXX_ASSERTIONS", "-w")
 LIST_HEADERS = ("-MD", "-MP", "-MF", "-")
 
 
@@ -62,6 +65,7 @@ LANGUAGE = C(
     tool="gcc",
     compile=("{tool}", "-O2", "-std=gnu17", "-DONLINE_JUDGE", *LIST_HEADERS, "-o", "{build}/program"),
     link=("-lm", "-pthread"),
+    sanitizer_flags=_SANITIZERS,
     run=("{build}/program",),
     flush="fflush(stdout);",
     smallest_program="#include <stdio.h>\nint main(void) {}",

@@ -43,6 +43,7 @@ LANGUAGE = Cpp(
     tool="g++",
     compile=("{tool}", "-O2", "-std=gnu++2a", "-DONLINE_JUDGE", *c.LIST_HEADERS, "-o", "{build}/program"),
     link=("-pthread",),
+    sanitizer_flags=c.LANGUAGE.sanitizer_flags,
     run=("{build}/program",),
     flush="std::cout << std::endl; or fflush(stdout);",
     smallest_program="#include <vector>\nint main() {}",

@@ -14,6 +14,7 @@ from judge.core.verdicts import Verdict
 from judge.engine.building import ProgramChoice
 from judge.engine.case import Failure, Outcome
 from judge.engine.options import Options
+from judge.engine.sanitizing import with_crash_site
 from judge.engine.session import Problem, Session, Trial
 from judge.files import require_folder, write_text
 from judge.workflows.stress.results import Counterexample, Covered, StressReport
@@ -75,6 +76,8 @@ def _stress(
         # The workers may still be busy, or may have lost a message to the interruption.
         session.pool.close()
         report.counterexample = _save(shrinker, session.call(generator.text, shrinker.best.instance), out)
+    result = with_crash_site(session, task, Trial(build, shrinker.best.instance, rules), report.counterexample.result)
+    report.counterexample = replace(report.counterexample, hint=result.hint, result=result)
 
 
 def _first_failure(outcomes: Iterable[Outcome], total: int, tell: Tell, report: StressReport) -> Failure | None:

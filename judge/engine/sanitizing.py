@@ -1,0 +1,74 @@
+"""Finds the line on which a C or C++ program crashed, by running the case again in a build with sanitizers."""
+
+import os
+from collections import deque
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+
+from judge.core.cases import Case
+from judge.core.errors import JudgeError, UsageError
+from judge.core.facts import Limits, Rules
+from judge.core.results import STDERR, CaseResult, Turn
+from judge.core.verdicts import Verdict, without_signal_hint
+from judge.engine.building import Source, build_source
+from judge.engine.case import patience_for
+from judge.engine.session import Session, Trial
+from judge.languages.build import BuildSettings
+from judge.languages.registry import language_named
+from judge.languages.sanitizers import STACK_OVERFLOW, Finding, find_error, with_reports
+from judge.tasks.referee import Referee
+from judge.tasks.task import Task
+from protocols.violations import excerpt
+
+_LINES_KEPT = 1000
+_LONGEST_QUOTE = 200
+# What the sanitizers may cost beyond the case's own limits.
+_MORE_SECONDS = 5
+_MORE_MIB = 512
+
+
+def with_crash_site(
+    session: Session, task: Task, trial: Trial, result: CaseResult, settings: BuildSettings | None = None
+) -> CaseResult:
+    """`result` with the error and its line in the hint, or unchanged if they cannot be found.
+
+    This costs a build, so call it only for a failure that is shown. It needs `trial.build.source`, and `settings`
+    if the program was not built with the session's.
+    """
+    program, source = trial.build.program, trial.build.source
+    language = language_named(program.language) if program and program.language and program.from_source else None
+    out_of_memory = result.verdict is Verdict.MLE  # The stack counts as memory, so endless recursion ends this way.
+    crashed = result.verdict is Verdict.RE and result.signalled
+    if not (source and language and language.sanitizer_flags and (crashed or out_of_memory) and os.name == "posix"):
+        return result
+    settings = settings or session.settings()
+    settings = replace(settings, flags=(*settings.flags, *language.sanitizer_flags))
+    job, found = partial(_rerun, task.referee, trial.case, trial.rules, source, settings), None
+    with suppress(JudgeError, UsageError):  # The verdict stands without it.
+        found = session.wait_for(job, patience_for(trial.case.n))
+    if found is None or (out_of_memory and found.error != STACK_OVERFLOW):
+        return result
+    site = f"A rerun with sanitizers stopped at {excerpt(found.file, _LONGEST_QUOTE)}:{found.line}"
+    lines = [f"{site}: {excerpt(found.error, _LONGEST_QUOTE)}.", f"    {excerpt(found.code, _LONGEST_QUOTE)}"]
+    if rest := without_signal_hint(result.hint or ""):
+        lines.append(rest)
+    return replace(result, hint="\n".join(lines))
+
+
+def _rerun(referee: Referee, case: Case, rules: Rules, source: Source, settings: BuildSettings) -> Finding | None:
+    """Runs in a worker."""
+    program = build_source(source, settings).program
+    if program is None:
+        return None
+    stderr: deque[str] = deque(maxlen=_LINES_KEPT)
+
+    def listen(turn: Turn) -> None:
+        speaker, data = turn
+        if speaker == STDERR:
+            stderr.extend(data.decode("utf-8", "surrogateescape").splitlines())
+
+    limits = rules.limits
+    roomy = Limits(limits.cpu_seconds + _MORE_SECONDS, 2 * limits.memory_mib + _MORE_MIB)
+    referee.play(case, with_reports(program, limits.memory_mib), replace(rules, limits=roomy), listen)
+    return find_error(list(stderr), program)

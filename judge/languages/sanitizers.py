@@ -1,0 +1,121 @@
+"""The sanitizers of GCC and Clang: how to run a program that was built with them, and how to read what they say."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from judge.languages.language import read_source
+from judge.languages.program import Program
+from judge.languages.registry import is_source
+
+STACK_OVERFLOW = "stack overflow: the recursion is endless or too deep, or a local array is too large"
+_FRAME = re.compile(r"@frame (?P<file>.+):(?P<line>\d+)$")
+_UNDEFINED = re.compile(r"(?P<file>.+?):(?P<line>\d+):(\d+:)? runtime error: (?P<what>.+)")
+_ADDRESS = re.compile(r"==\d+==ERROR: AddressSanitizer: (?P<what>.+)")
+_FORMAT = "stack_trace_format='@frame %s:%l':color=never"
+# Leaks, and a `delete` for a `delete[]`, crash nothing, so they must not take the blame.
+_HARMLESS = "detect_leaks=0:alloc_dealloc_mismatch=0:new_delete_type_mismatch=0"
+_VARIABLES = (
+    ("ASAN_OPTIONS", f"{_FORMAT}:{_HARMLESS}:handle_abort=1:handle_sigill=1:print_legend=0"),
+    ("UBSAN_OPTIONS", f"{_FORMAT}:print_stacktrace=1"),
+)
+_MEMORY_ERRORS = {
+    "stack-overflow": STACK_OVERFLOW,
+    "heap-buffer-overflow": "an index out of range, in a vector or other allocated memory (heap-buffer-overflow)",
+    "stack-buffer-": "an index out of range, in a local array (stack-buffer-overflow)",
+    "global-buffer-overflow": "an index out of range, in a global array (global-buffer-overflow)",
+    "heap-use-after-free": "a use of freed memory, as through an iterator after a vector grew (heap-use-after-free)",
+    "stack-use-after-": "a use of a local variable that no longer exists",
+    "double-free": "memory that is freed twice (double-free)",
+    "not malloc": "a free or delete of memory that was not allocated",
+    "allocation size": "a request for far too much memory; the size may be negative",
+    "SEGV": "a null or invalid pointer, or an index far out of range",
+    "FPE": "an integer division by zero, or one that overflows",
+}
+# What the libraries print just before they abort.
+_LAST_WORDS = {
+    r"Assertion '.*(< this->size\(\)|<= size\(\)|< _Nm).*' failed": "an index out of range, in a container",
+    r"Assertion '!(this->)?empty\(\)' failed": "a use of an element of an empty container",
+    r"Assertion '(.*)' failed": r"a wrong use of the standard library, which requires \1",
+    r"Assertion `(.*)' failed|Assertion failed: \((.*)\), function": r"a failed assertion, \1\2",
+    r"throwing an instance of '(.*)'\n +what\(\): +(.*)": r"an uncaught exception, \1: \2",
+    r"throwing an instance of '(.*)'": r"an uncaught exception of type \1",
+    r"uncaught exception of type (.*)": r"an uncaught exception, \1",
+}
+_LINES_OF_LAST_WORDS = 5
+
+
+@dataclass(frozen=True)
+class Finding:
+    error: str  # in words
+    file: str  # one of the user's, relative to the program's folder
+    line: int
+    code: str  # the text of that line
+
+
+def with_reports(program: Program, stack_mib: int) -> Program:
+    """The program, set up for `find_error`. Its stack is held below the memory limit, so that an overflow is seen."""
+    shell = ("/bin/sh", "-c", f'ulimit -S -s {stack_mib << 10} 2>/dev/null; exec "$@"', "sh")
+    return replace(program, argv=(*shell, *program.argv), variables=(*program.variables, *_VARIABLES))
+
+
+def find_error(lines: list[str], program: Program) -> Finding | None:
+    """The error that a sanitizer reported on standard error, if its stack trace has a line of the user's."""
+    for place, line in enumerate(lines):
+        if undefined := _UNDEFINED.match(line):
+            error, frames = _undefined_behaviour(undefined["what"]), [undefined, *_first_trace(lines[place:])]
+        elif address := _ADDRESS.search(line):
+            before = "\n".join(lines[max(0, place - _LINES_OF_LAST_WORDS) : place])
+            error, frames = _memory_error(address["what"], before), _first_trace(lines[place:])
+        else:
+            continue
+        findings = [found for frame in frames if (found := _own_line(error, frame, program))]
+        if error == STACK_OVERFLOW:  # The line that fills the stack is the one that repeats.
+            return max(findings, key=findings.count, default=None)
+        return findings[0] if findings and error else None
+    return None
+
+
+def _first_trace(lines: Iterable[str]) -> list[re.Match[str]]:
+    """Later traces say where the memory was allocated."""
+    frames = []
+    for line in lines:
+        if frame := _FRAME.match(line):
+            frames.append(frame)
+        elif frames:
+            break
+    return frames
+
+
+def _undefined_behaviour(what: str) -> str:
+    if what.startswith("execution reached the end"):
+        return "a function that ends without returning its value"
+    return what
+
+
+def _memory_error(what: str, before: str) -> str:
+    if what.startswith("ABRT"):
+        said = (found.expand(words) for text, words in _LAST_WORDS.items() if (found := re.search(text, before)))
+        return next(said, "a call of abort")
+    return next((words for name, words in _MEMORY_ERRORS.items() if name in what), what.split(" on ")[0])
+
+
+def _own_line(error: str, frame: re.Match[str], program: Program) -> Finding | None:
+    """The program could have printed any path, so only source code in its own folder is read."""
+    if not (program.folder and program.main):
+        return None
+    folder, file = Path(program.folder).resolve(), Path(frame["file"])
+    try:
+        if file.name == Path(program.main).name and not (file.is_absolute() and file.exists()):
+            file = folder / program.main  # The compiler was given a copy, as for function style.
+        file = file.resolve() if file.is_absolute() else file
+        if not (file.is_relative_to(folder) and is_source(file)):
+            return None
+        code = read_source(file).split("\n")
+    except (OSError, ValueError):
+        return None
+    line = int(frame["line"])
+    if not 1 <= line <= len(code):
+        return None
+    return Finding(error, file.relative_to(folder).as_posix(), line, code[line - 1].strip())
