@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from judge.cli import judging, outside, problems, teaching
+from judge.cli import debugging, judging, outside, problems, teaching
 from judge.cli.console import INTERRUPTED, fail
 
 
@@ -22,7 +22,7 @@ class _InOrder(click.Group):
 @click.group(
     "judge",
     cls=_InOrder,
-    commands=[*judging.COMMANDS, *outside.COMMANDS, *problems.COMMANDS, *teaching.COMMANDS],
+    commands=[*judging.COMMANDS, *debugging.COMMANDS, *outside.COMMANDS, *problems.COMMANDS, *teaching.COMMANDS],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog="Exit status: 0 accepted, 1 the program failed, 2 wrong usage or a bad file, 3 the judge failed.",
 )

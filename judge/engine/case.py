@@ -8,6 +8,7 @@ from judge.core.facts import Rules, Stop
 from judge.core.results import CaseResult, last_lines
 from judge.core.verdicts import Decision, Verdict
 from judge.engine import transcripts
+from judge.engine.debugger_hint import with_debugger_hint
 from judge.engine.flushing import flush_hint, play_through_silence
 from judge.engine.machine import excuse
 from judge.engine.pool import PATIENCE_SECONDS
@@ -70,6 +71,7 @@ class CaseJob:
             played.decision = replace(played.decision, hint=hint)
         if self.program.sandbox:
             played.decision = with_sandbox_hint(played.decision, played.ending)
+        played.decision = with_debugger_hint(played)
         result = summarise(name, played)
         keep = self.keep_failure and result.verdict is not Verdict.AC
         fell_silent = played.ending.stopped is Stop.SILENCE and result.verdict is Verdict.IDLE

@@ -41,6 +41,7 @@ class BuildSettings:
     cache: Path | None = None  # where builds are kept; None is the user's cache folder
     include: tuple[str, ...] = ()  # further folders with headers, for C and C++
     flags: tuple[str, ...] = ()  # further flags for the compiler; they win over ours
+    for_debugging: bool = False
 
 
 def source_of(words: Sequence[str]) -> Path | tuple[str, ...]:
@@ -96,6 +97,8 @@ def _build_in_place(path: Path, settings: BuildSettings) -> Program:
     sources = replace(find_sources(path), include=include)
     if not sources.language.only_checks:
         sources = replace(sources, language=replace(sources.language, flags=settings.flags))
+    if settings.for_debugging:
+        sources = replace(sources, language=sources.language.for_debugging())
     main = sources.main.relative_to(sources.home).as_posix()
     passed_over = tuple(file.relative_to(sources.home).as_posix() for file in sources.passed_over[:_MAX_PASSED_OVER])
     try:

@@ -3,10 +3,11 @@
 import os
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from judge.core.text import decode
+from judge.languages.debugging import Debugging
 from judge.languages.inputs import Inputs
 from judge.process.command import Variables
 
@@ -70,6 +71,14 @@ class Language:
     always_locate: bool = False  # whether the tool on the PATH may be a binary that only chooses the real one
     lists_on_stdout: bool = False  # whether the compiler's standard output lists what it read, and holds no messages
     reads_any_name: bool = True  # if not, paths must be valid UTF-8
+    debugging: Debugging = Debugging()  # noqa: RUF009 (it is frozen)
+
+    def for_debugging(self) -> "Language":
+        """The same language, built with debug information and without optimisation."""
+        if not self.debugging.flags:
+            return self
+        unoptimised = (word for word in self.compile if not word.startswith("-O"))
+        return replace(self, compile=(*unoptimised, *self.debugging.flags))
 
     def can_start(self, file: Path) -> bool:
         """Whether a program can start in this file."""

@@ -97,7 +97,7 @@ class ProblemReferee(Referee):
     def play(self, case: Case, program: Program, rules: Rules, listen: Listen | None) -> Played:
         games = games_of(load_problem(self.key), case) if isinstance(case, Generated) else []
         if len(games) < 2:
-            return self._play_game(case, program, rules, listen)
+            return self.play_one_game(case, program, rules, listen)
         deciding, turns = self._deciding_game(games, program, rules, keep_turns=listen is not None)
         if listen:  # Only now is it known which game to show.
             for turn in turns:
@@ -112,7 +112,7 @@ class ProblemReferee(Referee):
         most_queries = -1
         for game in games:
             turns: list[Turn] = []
-            played = self._play_game(game, program, rules, turns.append if keep_turns else None)
+            played = self.play_one_game(game, program, rules, turns.append if keep_turns else None)
             if played.decision.verdict is not Verdict.AC:
                 if game != games[0]:
                     played.decision = _naming_plain_game(played.decision, game)
@@ -122,7 +122,7 @@ class ProblemReferee(Referee):
         assert longest
         return longest
 
-    def _play_game(self, case: Case, program: Program, rules: Rules, listen: Listen | None) -> Played:
+    def play_one_game(self, case: Case, program: Program, rules: Rules, listen: Listen | None) -> Played:
         game = start_game(load_problem(self.key), case, rules.batch, rules.budget)
         ending = talk(program.command(rules.limits, rules.tty), rules.limits, game, listen)
         return PlayedGame.of(game, ending, rules)

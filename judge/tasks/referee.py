@@ -79,6 +79,10 @@ class Referee(ABC):
     def play(self, case: Case, program: Program, rules: Rules, listen: Listen | None) -> Played:
         """Play one case to its end. A case may take several games; the result is the one that decides it."""
 
+    def play_one_game(self, case: Case, program: Program, rules: Rules, listen: Listen | None) -> Played:
+        """Play only the first game of a case."""
+        return self.play(case, program, rules, listen)
+
     @abstractmethod
     def read_input(self, path: Path, batch: bool) -> tuple[list[Case], list[str]]:
         """The cases in a file that the user names, and warnings about them."""

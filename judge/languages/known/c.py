@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from judge.languages.debugging import Debugging
 from judge.languages.inputs import Inputs, files_in_rules, relative_to
 from judge.languages.language import Language, Sources, fill_in, folders_in, read_source, without
 from judge.process.system import HOST
@@ -68,6 +69,7 @@ LANGUAGE = C(
     sanitizer_flags=_SANITIZERS,
     run=("{build}/program",),
     flush="fflush(stdout);",
+    debugging=Debugging(flags=("-g", "-O0")),
     smallest_program="#include <stdio.h>\nint main(void) {}",
     entry_point=r"\bmain\s*\(",
     compiles_together=True,

@@ -46,6 +46,7 @@ LANGUAGE = Cpp(
     sanitizer_flags=c.LANGUAGE.sanitizer_flags,
     run=("{build}/program",),
     flush="std::cout << std::endl; or fflush(stdout);",
+    debugging=c.LANGUAGE.debugging,
     smallest_program="#include <vector>\nint main() {}",
     entry_point=r"\bmain\s*\(",
     compiles_together=True,

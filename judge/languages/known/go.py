@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+from judge.languages.debugging import Debugging
 from judge.languages.language import Language, Sources, read_source, without, write_source
 
 
@@ -23,6 +24,7 @@ LANGUAGE = Go(
     compile=("{tool}", "build", "-o", "{build}/program"),
     run=("{build}/program",),
     flush="writer.Flush()",
+    debugging=Debugging(flags=("-gcflags=-N -l",)),
     smallest_program="package main\nfunc main() {}",
     entry_point=r"\bfunc\s+main\s*\(",
     compiles_together=True,

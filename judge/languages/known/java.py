@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from judge.languages.debugging import Debugging
 from judge.languages.errors import CompileError
 from judge.languages.language import (
     DRIVERS,
@@ -104,6 +105,13 @@ LANGUAGE = Java(
     compile=("{tool}", *_QUICK_START, "-encoding", "UTF-8", "-proc:none", "-cp", "{build}", "-d", "{build}"),
     run=("{tool_folder}/java", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-cp", "{build}"),
     flush="out.flush();",
+    debugging=Debugging(
+        flags=("-g",),
+        debuggers=(),
+        listen=("-agentlib:jdwp=transport=dt_socket,server=y,suspend=y,quiet=y,address={address}",),
+        attach="jdb -connect com.sun.jdi.SocketAttach:hostname=127.0.0.1,port={port}\n"
+        "In an IDE: attach to a remote JVM at {address}.",
+    ),
     smallest_program="class Smallest { public static void main(String[] arguments) {} }",
     entry_point=r"\b(void\s+main|specialSort)\s*\(",
     compiles_together=True,

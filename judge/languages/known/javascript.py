@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from judge.languages.debugging import Debugging
 from judge.languages.language import Language, read_source, without
 
 _LOCAL_IMPORT = re.compile(r"""(?:require\(|from)\s*["'](\.[^"'\n]+)["']""")
@@ -25,6 +26,11 @@ LANGUAGE = JavaScript(
     only_checks=True,
     run=("{tool}", "{source}"),
     flush='fs.writeSync(1, line + "\\n");',
+    debugging=Debugging(
+        debuggers=(),
+        listen=("--inspect-brk={address}",),
+        attach="node inspect {address}\nIn an IDE or in chrome://inspect: attach to Node at {address}.",
+    ),
     smallest_program=";",
     locate=("-p", "process.execPath"),
     variables=without("NODE_OPTIONS NODE_DEBUG NODE_V8_COVERAGE FORCE_COLOR"),

@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Iterator
 from pathlib import Path
 
+from judge.languages.debugging import Debugging
 from judge.languages.language import DRIVERS, Language, Sources, has_solution_class, read_source, without
 from judge.process.system import HOST
 
@@ -81,6 +82,13 @@ LANGUAGE = Python(
     only_checks=True,
     run=("{tool}", "{source}"),
     flush="print(..., flush=True)",
+    debugging=Debugging(
+        debuggers=("pdb",),
+        listen=("-Xfrozen_modules=off", "-m", "debugpy", "--listen", "{address}", "--wait-for-client"),
+        listen_check=("-c", "import debugpy"),
+        listen_needs="debugpy; install it with: {tool} -m pip install debugpy",
+        attach="In VS Code: 'Python Debugger: Remote Attach', with the host 127.0.0.1 and the port {port}.",
+    ),
     smallest_program="pass",
     locate=("-I", "-Xutf8", "-c", "import sys; print(sys.executable, sys.prefix, sys.base_prefix, sep='\\n')"),
     variables=(

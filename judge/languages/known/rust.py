@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from judge.languages.debugging import Debugging
 from judge.languages.inputs import Inputs, files_in_rules, relative_to
 from judge.languages.language import Language, Sources, read_source, without
 from judge.process.system import HOST
@@ -47,6 +48,7 @@ LANGUAGE = Rust(
     compile=("{tool}", *_OPTIONS, "-o", "{build}/program"),
     run=("{build}/program",),
     flush="out.flush().unwrap();",
+    debugging=Debugging(flags=("-g",)),
     smallest_program="fn main() {}",
     entry_point=r"\bfn\s+main\s*\(",
     locate=("--print", "sysroot"),
