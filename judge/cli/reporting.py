@@ -9,6 +9,7 @@ from judge.core.results import CaseResult, Listen, Report, Turn
 from judge.core.verdicts import Verdict
 from judge.engine.options import Options
 from judge.process.system import HOST
+from judge.reports.screen import reflow, wrap
 from judge.reports.terminal import render_run, render_turn
 from judge.workflows.run import Notify, Progress
 from protocols.violations import printable
@@ -28,7 +29,7 @@ def watch(run: Callable[[Progress, Listen | None, Notify], Report], verbose: boo
 
     def notify(text: str) -> None:
         status.show("")
-        warn(text)
+        warn(reflow(text, len("warning: ")))
 
     with status_line(not verbose) as status:
         report = run(progress, listen if verbose else None, notify)
@@ -39,7 +40,7 @@ def watch(run: Callable[[Progress, Listen | None, Notify], Report], verbose: boo
 
 def conclude(report: Report, title: str, rerun: str | None, junit: Path | None, as_json: bool) -> NoReturn:
     for warning in report.warnings:
-        warn(warning)
+        warn(wrap(warning, len("warning: ")))
     if as_json:
         echo_json(report.to_json())
     else:

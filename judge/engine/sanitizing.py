@@ -37,13 +37,17 @@ def with_crash_site(
     if the program was not built with the session's.
     """
     program, source = trial.build.program, trial.build.source
-    language = language_named(program.language) if program and program.language and program.from_source else None
+    if not (source and program and program.language and program.from_source):
+        return result
+    language = language_named(program.language)
     out_of_memory = result.verdict is Verdict.MLE  # The stack counts as memory, so endless recursion ends this way.
     crashed = result.verdict is Verdict.RE and result.signalled
-    if not (source and language and language.sanitizer_flags and (crashed or out_of_memory) and os.name == "posix"):
+    if not (language and language.sanitizer_flags and (crashed or out_of_memory) and os.name == "posix"):
         return result
     settings = settings or session.settings()
-    settings = replace(settings, flags=(*settings.flags, *language.sanitizer_flags))
+    # Debug information holds paths, so the cached build of the same code in another folder would not do.
+    own_build = f"-frandom-seed={program.folder}"
+    settings = replace(settings, flags=(*settings.flags, *language.sanitizer_flags, own_build))
     job, found = partial(_rerun, task.referee, trial.case, trial.rules, source, settings), None
     with suppress(JudgeError, UsageError):  # The verdict stands without it.
         found = session.wait_for(job, patience_for(trial.case.n))
