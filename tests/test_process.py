@@ -25,7 +25,7 @@ def shell(code):
     return Command(("sh", "-c", code)), Limits(2)
 
 ticks = []
-SYSTEM.start_worker(os.getppid(), lambda: ticks.append(1))
+channel = SYSTEM.start_worker([os.open(os.devnull, os.O_RDWR), os.getppid()], lambda: ticks.append(1))
 """
 
 
@@ -54,11 +54,12 @@ with SYSTEM.working():
 
 def test_an_interrupt_reaches_a_job_but_not_an_idle_worker(in_worker):
     code = """
-SYSTEM.interrupt_worker(os.getpid())
+import signal
+signal.raise_signal(signal.SIGUSR1)
 try:
     with SYSTEM.working():
         print("started")
-        SYSTEM.interrupt_worker(os.getpid())
+        signal.raise_signal(signal.SIGUSR1)
 except Overdue:
     print("overdue")
 """

@@ -16,6 +16,7 @@ PORTABLE_STACK_MIB = 256  # on systems other than Linux
 MAX_CASES = 10_000_000
 MAX_SECONDS = 86_400
 _SIGKILL_STATUSES = (-9, 128 + 9)  # the second as a shell reports it
+WINDOWS_EXCEPTIONS = range(0x8000_0000, 0xF000_0000)  # the exit statuses of programs that crash there
 _WHOLE_NUMBERS = {  # the least and the greatest value of each setting; all other settings are seconds
     "cases": (1, MAX_CASES),
     "budget": (0, 2**31 - 1),
@@ -77,7 +78,7 @@ class Stop(str, Enum):
 
 @dataclass(frozen=True)
 class Ending:
-    status: int  # the exit status, or minus the signal's number
+    status: int  # the exit status, minus the signal's number, or the code of a Windows exception
     stopped: Stop | None
     cpu_seconds: float
     wall_seconds: float
@@ -97,6 +98,11 @@ class Ending:
     @property
     def clean(self) -> bool:
         return self.status == 0 and self.stopped is None
+
+    @property
+    def crashed(self) -> bool:
+        """Whether a signal or a Windows exception ended it, and not the judge or its own exit."""
+        return self.stopped is None and (self.status < 0 or self.status in WINDOWS_EXCEPTIONS)
 
     @property
     def killed_by_unknown(self) -> bool:

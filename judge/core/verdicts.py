@@ -7,7 +7,7 @@ import signal
 from dataclasses import dataclass
 from enum import Enum
 
-from judge.core.facts import MAX_DISK_MIB, MAX_TASKS, PORTABLE_STACK_MIB, Ending, Limits, Stop
+from judge.core.facts import MAX_DISK_MIB, MAX_TASKS, PORTABLE_STACK_MIB, WINDOWS_EXCEPTIONS, Ending, Limits, Stop
 from protocols.violations import BadMessage, TooManyQueries, TooMuchOutput, Violation, quote
 
 
@@ -51,6 +51,27 @@ _SIGNAL_HINTS = {
     "SIGFPE": "Look for an integer division by zero.",
     "SIGXFSZ": f"A file grew past the sandbox's {MAX_DISK_MIB} MiB.",
 }
+_BAD_MEMORY_HINT = "Look for an index out of range, or a null or dangling pointer."
+_DLL_HINT = "It did not start. Put the compiler's 'bin' folder first in PATH, or link with -static."
+_WINDOWS_CRASHES = {  # the exception's code: what happened, and a hint
+    0x80000003: ("a breakpoint", "A run-time check failed, or a debugger's breakpoint is left in the code."),
+    0xC0000005: ("an access violation", _BAD_MEMORY_HINT),
+    0xC0000017: ("a lack of memory", "Look for a very large array."),
+    0xC000001D: ("an illegal instruction", "Look for a missing return, a null pointer or a division by zero."),
+    0xC000007B: ("a DLL of the wrong kind", _DLL_HINT),
+    0xC000008C: ("an index out of range", _BAD_MEMORY_HINT),
+    0xC000008E: ("a floating-point division by zero", "Look for a divisor that can be zero."),
+    0xC0000094: ("an integer division by zero", "Look for a / or a % whose right side can be zero."),
+    0xC0000095: ("an integer overflow", "Look for the lowest integer divided by -1."),
+    0xC00000FD: ("a stack overflow", "Look for endless recursion or a very large local array."),
+    0xC0000135: ("a missing DLL", _DLL_HINT),
+    0xC0000139: ("a DLL of the wrong version", _DLL_HINT),
+    0xC0000374: ("a damaged heap", "Look for a write past the end of an array, or memory that is freed twice."),
+    0xC0000409: ("an abort", "An assertion failed, an exception was not caught, or a local array was overrun."),
+    0xE06D7363: ("a C++ exception that was not caught", "Look for a throw, or a call such as at() or stoi()."),
+}
+_WINDOWS_ABORT_STATUS = 3  # from the older C library. A program may also exit with it on purpose.
+_WINDOWS_ABORT_WORDS = ("Assertion failed", "terminate called")
 
 
 @dataclass(frozen=True)
@@ -125,6 +146,13 @@ def overall(verdicts: list[Verdict]) -> Verdict:
 
 
 def describe_status(status: int) -> str:
+    if status in _WINDOWS_CRASHES:
+        cause, _ = _WINDOWS_CRASHES[status]
+        return f"crashed with {cause} (0x{status:08X})"
+    if status in WINDOWS_EXCEPTIONS:
+        return f"crashed with Windows exception 0x{status:08X}"
+    if status >= WINDOWS_EXCEPTIONS.stop:  # This is how Windows reports a negative status.
+        return f"exited with status {status - 2**32}"
     return f"exited with status {status}" if status >= 0 else f"was killed by {_signal_name(-status)}"
 
 
@@ -167,6 +195,11 @@ def _signal_name(number: int) -> str:
 
 
 def _signal_hint(ending: Ending) -> str | None:
+    if ending.status in _WINDOWS_CRASHES:
+        _, hint = _WINDOWS_CRASHES[ending.status]
+        return hint
+    if ending.status == _WINDOWS_ABORT_STATUS and any(words in ending.stderr for words in _WINDOWS_ABORT_WORDS):
+        return "It aborted: an assertion failed, or an exception was not caught."
     if ending.status == -signal.SIGSEGV and 0 <= ending.peak_mib - PORTABLE_STACK_MIB < _BESIDE_STACK_MIB:
         return f"{_SIGNAL_HINTS['SIGSEGV']} Without Linux's /proc, the stack holds only {PORTABLE_STACK_MIB} MiB."
     return _SIGNAL_HINTS.get(_signal_name(-ending.status)) if ending.status < 0 else None

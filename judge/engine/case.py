@@ -113,5 +113,5 @@ def summarise(name: str, played: Played) -> CaseResult:
         stderr=printable(ending.stderr.replace("\r\n", "\n").expandtabs(4)),
         dialogue=last_lines(played.turns(), _LINES_SHOWN_WITH_PICTURE if picture else _LINES_SHOWN),
         picture=picture,
-        signalled=ending.status < 0 and ending.stopped is None,
+        signalled=ending.crashed,
     )

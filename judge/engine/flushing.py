@@ -13,6 +13,7 @@ from judge.core.results import CONTESTANT, Listen, Turn
 from judge.core.verdicts import FLUSH_HINT
 from judge.engine.worker import report_notice
 from judge.languages.program import Program
+from judge.process.system import SYSTEM
 from judge.process.watchdog import LONG_SILENCE_SECONDS, handling_silence
 from judge.tasks.referee import Played, Referee, says_more
 
@@ -60,8 +61,7 @@ def flush_hint(referee: Referee, case: Case, program: Program, rules: Rules, pla
 def _says_more_on_terminal(referee: Referee, case: Case, program: Program, rules: Rules, played: Played) -> bool:
     if rules.tty or played.ending.stopped not in (Stop.DEADLOCK, Stop.SILENCE):
         return False
-    # An exported autograder may have only the standard library, and Windows has no such terminals.
-    if not (find_spec("pexpect") and find_spec("termios")):
+    if not (SYSTEM.has_terminals and find_spec("pexpect")):  # An exported autograder may lack it.
         return False
     if is_adaptive(case):  # It may take several games. The instance repeats the one that was stuck.
         case = played.instance(case.name)

@@ -4,16 +4,14 @@ Timers, CPU affinity and child processes belong to a whole process, so they live
 use a pool. A problem's own code runs only there too. The pool stops a worker that stays silent for too long.
 """
 
-import os
 import pickle
 import subprocess
-import sys
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from multiprocessing.connection import Pipe, wait
+from multiprocessing.connection import wait
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
 
@@ -33,7 +31,7 @@ _MAX_WAITING_BYTES = 4096  # Sending a larger job to a busy worker could block.
 _START = """\
 import sys
 if sys.argv[1] not in sys.path: sys.path.insert(0, sys.argv[1])
-from judge.engine.worker import main; main(*map(int, sys.argv[2:]))"""
+from judge.engine.worker import main; main(list(map(int, sys.argv[2:])))"""
 
 
 @dataclass(frozen=True)
@@ -59,18 +57,8 @@ class _Ticket(NamedTuple):
 
 class _Worker:
     def __init__(self, share_streams: bool) -> None:
-        self.channel, far_end = Pipe()
-        streams = None if share_streams else subprocess.DEVNULL
-        arguments = [str(Path(__file__).parents[2]), str(far_end.fileno()), str(os.getpid())]
-        with far_end:
-            # In its own session it lives to clean up, whatever signal the judge's process group gets.
-            self.process = subprocess.Popen(
-                [sys.executable, "-P", "-c", _START, *arguments],
-                stdin=streams,
-                stdout=streams,
-                pass_fds=[far_end.fileno()],
-                start_new_session=True,
-            )
+        self._launched = SYSTEM.launch_worker(["-P", "-c", _START, str(Path(__file__).parents[2])], share_streams)
+        self.process, self.channel = self._launched.process, self._launched.channel
         self.tickets: deque[_Ticket] = deque()
         self.is_quick = False  # whether its last job was
         self.silent_seconds = 0.0
@@ -102,12 +90,12 @@ class _Worker:
             self.process.kill()
         elif late > 0 and not self.interrupted:
             self.interrupted = True
-            SYSTEM.interrupt_worker(self.process.pid)
+            self._launched.interrupt()
 
     def dismiss(self) -> None:
         self.channel.close()
         if self.tickets:
-            self.process.terminate()
+            self._launched.dismiss()
 
     def wait(self) -> int:
         try:
@@ -115,6 +103,8 @@ class _Worker:
         except subprocess.TimeoutExpired:
             self.process.kill()
             return self.process.wait()
+        finally:
+            self._launched.release()
 
 
 class Pool:
@@ -129,9 +119,8 @@ class Pool:
         """End all workers. A later job starts new ones."""
         for worker in self._workers:
             worker.dismiss()
-        for worker in self._workers:
-            worker.wait()
-        self._workers.clear()
+        while self._workers:
+            self._workers.pop().wait()
 
     def warm_up(self, count: int) -> None:
         """Start workers for `count` jobs now, so that they load while the caller prepares."""

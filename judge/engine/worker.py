@@ -1,5 +1,7 @@
 """A worker process. It takes jobs from the pool one at a time, and sends back a message for each."""
 
+from __future__ import annotations
+
 import gc
 import importlib
 import os
@@ -8,13 +10,15 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from enum import Enum, auto
-from multiprocessing.connection import Connection
-from typing import NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
 from judge.core.errors import UsageError
 from judge.core.failures import describe_failure
 from judge.core.results import Turn
 from judge.process.system import SYSTEM, Dismissed, Overdue
+
+if TYPE_CHECKING:
+    from judge.process.interface import Channel
 
 _SIGN_OF_LIFE_SECONDS = 0.5
 
@@ -33,21 +37,20 @@ class Kind(Enum):
 class _Link:
     """The worker's ways to the outside."""
 
-    pool: Connection
+    pool: Channel
     last_sign_of_life = 0.0
     streams = (-1, -1)  # the standard input and output that the worker was started with
 
 
-def main(channel: int, parent: int) -> NoReturn:
-    os.set_inheritable(channel, False)
-    _Link.pool, _Link.streams = Connection(channel), (os.dup(0), os.dup(1))
+def main(links: list[int]) -> NoReturn:
+    _Link.streams = os.dup(0), os.dup(1)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)  # A plug-in's prints must not land in JSON or in the protocol.
     for name in ("PYTHONUNBUFFERED", "_STDBUF_O"):
         # These flush a program's output for it, so it would pass here and hang on any other judge.
         os.environ.pop(name, None)
     with suppress(EOFError, ConnectionError, Dismissed):  # A run may end before this worker is ready.
-        SYSTEM.start_worker(parent, report_progress)
+        _Link.pool = SYSTEM.start_worker(links, report_progress)
         importlib.import_module("judge.engine.case")  # now, while the judge is still preparing
         gc.freeze()
         while True:

@@ -3,14 +3,19 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:  # The main process imports this module, and needs none of these.
+    from multiprocessing.connection import _ConnectionBase
+    from subprocess import Popen
+
     from judge.core.facts import Limits
     from judge.process.child import Child
     from judge.process.command import Command
+
+    Channel = _ConnectionBase[Any, Any]  # carries pickled messages between the pool and a worker
 
 TICK_SECONDS = 0.02
 # A longer gap between ticks means that the judge was busy or suspended, which must not count against a program.
@@ -25,7 +30,27 @@ class Dismissed(BaseException):
     """The judge was interrupted or killed, so the worker cleans up and exits."""
 
 
+class WorkerProcess(ABC):
+    """A worker, as the pool sees it."""
+
+    process: Popen[bytes]
+    channel: Channel
+
+    @abstractmethod
+    def interrupt(self) -> None:
+        """Raise `Overdue` in its job, so that a traceback shows where it is stuck."""
+
+    @abstractmethod
+    def dismiss(self) -> None:
+        """Raise `Dismissed` in it."""
+
+    def release(self) -> None:
+        """Free what was held for it, once it has ended."""
+        return
+
+
 class System(ABC):
+    has_terminals = True  # whether a program's output can be a terminal
     guarantees: tuple[str, ...]  # what the limits promise on this system, as lines for `judge doctor`
 
     # For any process
@@ -42,13 +67,13 @@ class System(ABC):
         return ()
 
     @abstractmethod
-    def interrupt_worker(self, pid: int) -> None:
-        """Raise `Overdue` in a worker's job, if the system can, so that a traceback shows where it is stuck."""
+    def launch_worker(self, arguments: Sequence[str], share_streams: bool) -> WorkerProcess:
+        """Run Python with these arguments, followed by some numbers: the `links` for `start_worker`."""
 
     # For a worker
 
     @abstractmethod
-    def start_worker(self, parent_pid: int, on_progress: Callable[[], None]) -> None:
+    def start_worker(self, links: Sequence[int], on_progress: Callable[[], None]) -> Channel:
         """Set up this process as a worker. The I/O loops call `on_progress` for each tick that they handle."""
 
     @abstractmethod

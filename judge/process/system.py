@@ -18,6 +18,7 @@ def _has_linux_features() -> bool:
 
 # Whether it fits this machine, its module, and its class. The first that fits is used.
 _BACK_ENDS = (
+    (sys.platform == "win32", "judge.process.windows.system", "WindowsSystem"),
     (_has_linux_features(), "judge.process.linux.system", "LinuxSystem"),
     (True, "judge.process.posix.system", "PosixSystem"),
 )

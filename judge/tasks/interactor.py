@@ -17,6 +17,7 @@ from judge.core.results import CONTESTANT, JUDGE, Listen, Turn
 from judge.core.verdicts import Verdict
 from judge.languages.program import Program
 from judge.process.relay import Relayed, relay
+from judge.process.system import SYSTEM
 from judge.process.talk import run_tool
 from judge.process.watchdog import handling_silence
 from judge.tasks.referee import Counts, Played, Referee, Said, Transcript, says_more
@@ -66,7 +67,9 @@ class InteractorReferee(Referee):
         data = self.source.data_of(case)
         relayed, account = self._play_once(data, program, rules, listen)
         decision = decide_against(account, relayed.contestant, rules.limits)
-        if decision.verdict is Verdict.IDLE:  # Not every system can tell a deadlock from a sleep.
+        if (
+            decision.verdict is Verdict.IDLE and SYSTEM.has_terminals
+        ):  # Not every system can tell a deadlock from a sleep.
             with handling_silence(test_early=True):
                 again, _ = self._play_once(data, program, rules, None, interactor_tty=True)
             account = replace(account, unflushed=says_more(_said(relayed), _said(again), JUDGE))

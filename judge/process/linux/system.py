@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING
 
@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from judge.core.facts import Limits
     from judge.process.child import Child
     from judge.process.command import Command
+    from judge.process.interface import Channel
 
 
 class LinuxSystem(PosixSystem):
@@ -31,11 +32,11 @@ class LinuxSystem(PosixSystem):
 
         return PROTECTIONS
 
-    def start_worker(self, parent_pid: int, on_progress: Callable[[], None]) -> None:
+    def start_worker(self, links: Sequence[int], on_progress: Callable[[], None]) -> Channel:
         from judge.process.linux.child import Children
 
         self._children = Children()
-        super().start_worker(parent_pid, on_progress)
+        return super().start_worker(links, on_progress)
 
     def working(self) -> AbstractContextManager[None]:
         from judge.process.linux.cores import pin

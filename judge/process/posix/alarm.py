@@ -95,9 +95,3 @@ class Alarm:
 
 
 ALARM = Alarm()
-
-
-def interrupt(worker_pid: int) -> None:
-    """Raise `Overdue` in another process that has installed the alarm."""
-    with suppress(ProcessLookupError):
-        os.kill(worker_pid, signal.SIGUSR1)

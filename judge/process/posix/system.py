@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING
 
-from judge.process.interface import System
-from judge.process.posix.alarm import ALARM, interrupt
+from judge.process.interface import System, WorkerProcess
+from judge.process.posix.alarm import ALARM
 
 if TYPE_CHECKING:
     from judge.core.facts import Limits
     from judge.process.child import Child
     from judge.process.command import Command
+    from judge.process.interface import Channel
 
 
 class PosixSystem(System):
@@ -27,11 +28,15 @@ class PosixSystem(System):
     def usable_cores(self) -> int:
         return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
-    def interrupt_worker(self, pid: int) -> None:
-        interrupt(pid)
+    def launch_worker(self, arguments: Sequence[str], share_streams: bool) -> WorkerProcess:
+        from judge.process.posix.workers import PosixWorker
 
-    def start_worker(self, parent_pid: int, on_progress: Callable[[], None]) -> None:
-        ALARM.install(parent_pid, on_progress)
+        return PosixWorker(arguments, share_streams)
+
+    def start_worker(self, links: Sequence[int], on_progress: Callable[[], None]) -> Channel:
+        from judge.process.posix.workers import become_worker
+
+        return become_worker(links, on_progress)
 
     def working(self) -> AbstractContextManager[None]:
         return ALARM.ticking()

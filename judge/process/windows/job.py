@@ -1,0 +1,98 @@
+"""A job object: a process with all that it starts. Windows ends them when the job's last handle closes."""
+
+import _winapi
+import sys
+from ctypes import byref, c_int64, sizeof
+from ctypes.wintypes import BOOL
+
+from judge.process.child import Usage
+from judge.process.windows import api
+
+assert sys.platform == "win32"
+
+_ACCOUNTING, _PROCESS_IDS, _EXTENDED_LIMITS = 1, 3, 9  # kinds of information about a job
+_DIE_ON_UNHANDLED_EXCEPTION, _KILL_ON_CLOSE = 0x400, 0x2000
+_MEMBER_RIGHTS = 0x101511  # to wait for it, measure it, assign it to a job and end it
+_DYING_MILLISECONDS = 5000
+KILLED = 0x4A55_0009  # the exit code of a process that `kill` has ended
+
+
+class Job:
+    def __init__(self) -> None:
+        self._handle = api.checked(api.CreateJobObject(None, None))
+        self._members: dict[int, int] = {}  # the handle of each running process, by its id
+        self._ended_cpu_seconds = 0.0
+        limits = api.JobExtendedLimits()
+        limits.basic.flags = _KILL_ON_CLOSE | _DIE_ON_UNHANDLED_EXCEPTION
+        api.checked(api.SetInformationJobObject(self._handle, _EXTENDED_LIMITS, byref(limits), sizeof(limits)))
+
+    @property
+    def pids(self) -> set[int]:
+        """The processes that ran at the last `measure`."""
+        return set(self._members)
+
+    def add(self, pid: int) -> None:
+        self._members[pid] = _winapi.OpenProcess(_MEMBER_RIGHTS, False, pid)
+        api.checked(api.AssignProcessToJobObject(self._handle, self._members[pid]))
+
+    def measure(self) -> Usage:
+        """Memory is the working set. The job's own figure would count pages that were never touched."""
+        self._find_members()
+        cpu_seconds, held, largest_peak = self._ended_cpu_seconds, 0, 0
+        for pid, process in list(self._members.items()):
+            ended = has_ended(process)
+            own_seconds, memory = _cpu_seconds(process), _memory(process)
+            cpu_seconds += own_seconds
+            largest_peak = max(largest_peak, memory.peak_working_set)
+            if ended:
+                self._ended_cpu_seconds += own_seconds
+                _winapi.CloseHandle(self._members.pop(pid))
+            else:
+                held += memory.working_set
+        # Windows adds up even the processes that came and went between two looks. Wine leaves this at zero.
+        totals = api.JobAccounting()
+        api.QueryInformationJobObject(self._handle, _ACCOUNTING, byref(totals), sizeof(totals), None)
+        job_seconds = (totals.user_time + totals.kernel_time) / api.TICKS_PER_SECOND
+        return Usage(max(cpu_seconds, job_seconds), max(held, largest_peak) / 2**20)
+
+    def kill(self) -> None:
+        """End all of its processes and wait for them, so that they hold no file open."""
+        self._find_members()
+        api.TerminateJobObject(self._handle, KILLED)
+        for process in self._members.values():
+            _winapi.WaitForSingleObject(process, _DYING_MILLISECONDS)
+
+    def close(self) -> None:
+        for handle in (self._handle, *self._members.values()):
+            _winapi.CloseHandle(handle)
+
+    def _find_members(self) -> None:
+        found = api.JobProcessIds()
+        api.QueryInformationJobObject(self._handle, _PROCESS_IDS, byref(found), sizeof(found), None)
+        for pid in set(found.ids[: found.listed]) - self.pids:
+            try:
+                process = _winapi.OpenProcess(_MEMBER_RIGHTS, False, pid)
+            except OSError:  # It has just ended.
+                continue
+            inside = BOOL()
+            api.IsProcessInJob(process, self._handle, byref(inside))  # Another process may have its id by now.
+            if inside and not has_ended(process):
+                self._members[pid] = process
+            else:
+                _winapi.CloseHandle(process)
+
+
+def has_ended(process: int) -> bool:
+    return _winapi.WaitForSingleObject(process, 0) == _winapi.WAIT_OBJECT_0
+
+
+def _cpu_seconds(process: int) -> float:
+    created, exited, kernel, user = c_int64(), c_int64(), c_int64(), c_int64()
+    api.GetProcessTimes(process, byref(created), byref(exited), byref(kernel), byref(user))
+    return (kernel.value + user.value) / api.TICKS_PER_SECOND
+
+
+def _memory(process: int) -> api.MemoryCounters:
+    counters = api.MemoryCounters()
+    api.GetProcessMemoryInfo(process, byref(counters), sizeof(counters))
+    return counters
