@@ -1,6 +1,7 @@
 """The Python API. The work happens in worker processes, so any thread may call it."""
 
 import os
+import shlex
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ from judge.core.results import Report, Turn
 from judge.engine.building import REFERENCE, ProgramChoice
 from judge.engine.options import Options
 from judge.files import require_folder
+from judge.languages.flags import split_words
 from judge.tasks.loading import problem_key
 from judge.workflows.run import run_program
 from judge.workflows.stress.results import StressReport
@@ -34,6 +36,7 @@ def run(
     budget: int | None = None,
     time_limit: float | None = None,
     memory_limit: int | None = None,
+    flags: str | Iterable[str] = (),
     jobs: int | None = None,
     transcripts: PathLike | None = None,
     sandbox: bool = False,
@@ -58,6 +61,7 @@ def run(
         budget=budget,
         time_limit=time_limit,
         memory_limit=memory_limit,
+        flags=_flags(flags),
         jobs=jobs,
         transcripts=None if transcripts is None else _path("transcripts", transcripts),
         sandbox=sandbox,
@@ -86,6 +90,7 @@ def stress(
     budget: int | None = None,
     time_limit: float | None = None,
     memory_limit: int | None = None,
+    flags: str | Iterable[str] = (),
     jobs: int | None = None,
     sandbox: bool = False,
 ) -> StressReport:
@@ -98,6 +103,7 @@ def stress(
         budget=budget,
         time_limit=time_limit,
         memory_limit=memory_limit,
+        flags=_flags(flags),
         jobs=jobs,
         sandbox=sandbox,
     )
@@ -124,6 +130,13 @@ def _choice(program: ProgramChoice) -> ProgramChoice:
         for word in program if isinstance(program, list | tuple) else [program]:
             _path("program", word)
     return program
+
+
+def _flags(flags: str | Iterable[str]) -> tuple[str, ...]:
+    """Text is split as a shell would split it. A list holds one word in each item."""
+    return split_words(
+        flags if isinstance(flags, str) else shlex.join(_text("flags", word) for word in _several(flags))
+    )
 
 
 def _several(value: Any) -> list[Any]:

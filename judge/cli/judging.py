@@ -100,6 +100,7 @@ def stress(
 @options.program
 @options.reference
 @click.option("--problem", metavar="PROBLEM", help="The plug-in, interactor file or package that was played.")
+@options.flags
 @options.tty
 @options.as_json
 def replay(

@@ -40,6 +40,15 @@ def _writable(ctx: click.Context, parameter: click.Parameter, path: Path | None)
     return path
 
 
+def _flag_words(ctx: click.Context, parameter: click.Parameter, texts: tuple[str, ...]) -> tuple[str, ...]:
+    from judge.languages.flags import split_words
+
+    try:
+        return tuple(word for text in texts for word in split_words(text))
+    except UsageError as error:
+        raise click.BadParameter(str(error)) from None
+
+
 problem = click.argument("problem")
 program = click.argument("words", metavar="PROGRAM", nargs=-1)
 reference = click.option("--reference", is_flag=True, help="Judge the reference contestant as PROGRAM.")
@@ -53,7 +62,11 @@ budget = click.option("--budget", type=int, metavar="Q", help="Queries allowed, 
 jobs = click.option("--jobs", type=int, metavar="J", help="Cases to run at once.  [default: one a core]")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object in place of the report.")
 time_limit = click.option("--time-limit", type=float, metavar="SECONDS", help="CPU time for one case.")
+flags = click.option(
+    "--flags", multiple=True, callback=_flag_words, metavar='"..."', help="More flags for the compiler."
+)
 limits = together(
+    flags,
     time_limit,
     click.option("--memory-limit", type=int, metavar="MIB", help="Resident memory for one case."),
     jobs,

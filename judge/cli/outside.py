@@ -59,6 +59,7 @@ def connect(
 
 @click.command(cls=Command)
 @click.argument("package", type=options.PATH)
+@options.flags
 @options.time_limit
 @options.jobs
 @options.as_json

@@ -1,5 +1,6 @@
 """Shows a run as it goes and when it has ended."""
 
+import shlex
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NoReturn
@@ -61,6 +62,8 @@ def rerun_command(start: Sequence[str], options: Options, words: Sequence[str]) 
         value, flag = getattr(options, name), f"--{name.replace('_', '-')}"
         if value != getattr(Options, name):
             command += [flag] if value is True else [flag, str(value)]
+    if options.flags:
+        command += ["--flags", shlex.join(options.flags)]
     if len(words) > 1 or (words and words[0].startswith("-")):
         command.append("--")
     return printable(HOST.quote([*command, *(words or ["--reference"])]))

@@ -32,9 +32,10 @@ def init(problem: str, folder: Path, lang: str) -> None:
 @click.argument("lab", metavar="LAB.toml", type=options.PATH)
 @click.argument("submissions", type=options.PATH)
 @click.option("--out", type=options.PATH, required=True, metavar="DIR", help="Where the results go.")
+@options.flags
 @options.jobs
 @no_sandbox
-def grade(lab: Path, submissions: Path, out: Path, jobs: int | None, no_sandbox: bool) -> None:
+def grade(lab: Path, submissions: Path, out: Path, flags: tuple[str, ...], jobs: int | None, no_sandbox: bool) -> None:
     """Grade a class.
 
     SUBMISSIONS is a folder or a zip with a folder or a file for each student. Run it again with the same --out to
@@ -47,7 +48,9 @@ def grade(lab: Path, submissions: Path, out: Path, jobs: int | None, no_sandbox:
 
     try:
         with status_line() as status:
-            grades = grade_class(lab, submissions, out, Options(jobs=jobs, sandbox=not no_sandbox), status.show)
+            grades = grade_class(
+                lab, submissions, out, Options(flags=flags, jobs=jobs, sandbox=not no_sandbox), status.show
+            )
             write_gradebook(grades, out)
     except NoSandbox as error:
         fail(MISUSED, f"{error}. To run submissions with all of your own rights, add --no-sandbox")

@@ -5,7 +5,7 @@ import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import ParamSpec, Self
 
@@ -19,7 +19,9 @@ from judge.engine.case import CaseJob, Outcome, patience_for
 from judge.engine.options import Options
 from judge.engine.pool import PATIENCE_SECONDS, Failed, Job, Pool, Result
 from judge.languages.build import BuildSettings, source_of
+from judge.languages.configuring import configure, local_tables
 from judge.languages.program import PACKAGES_FOLDER, Program
+from judge.languages.registry import Languages
 from judge.languages.solutions import solutions_in, solutions_under
 from judge.process.command import Sandbox
 from judge.process.system import SYSTEM
@@ -59,6 +61,11 @@ class Session:
         self._secrets: list[str | Path] = [*options.inputs, *filter(None, [options.transcripts])]
         self._inferred_seconds: dict[str, float] = {}
         self._fell_silent: set[Program | None] = set()
+
+    @cached_property
+    def languages(self) -> Languages:
+        """Those of `judge.toml`. A lab sets its own."""
+        return configure(local_tables())
 
     def __enter__(self) -> Self:
         return self
@@ -102,19 +109,23 @@ class Session:
             Limits(seconds, options.memory_limit or task.memory_mib), options.batch, options.budget, options.tty
         )
 
-    def settings(self, cache: Path | None = None) -> BuildSettings:
-        """How a contestant's program is built."""
+    def settings(self, cache: Path | None = None, many: bool = False) -> BuildSettings:
+        """How a contestant's program is built. `many` says that it is one of several, maybe in other languages."""
+        settings = BuildSettings(cache=cache, flags=self.options.flags, flags_for_many=many, languages=self.languages)
         if not self.options.sandbox:
-            return BuildSettings(None, cache, flags=self.options.flags)
+            return settings
         import_folders = [PACKAGES_FOLDER, *(Path(folder).absolute() for folder in sys.path)]
         solutions = (*solutions_in(import_folders), *solutions_under("/usr"))
         sandbox = Sandbox(hidden=(*solutions, *map(os.path.abspath, self._secrets)))
-        return BuildSettings(sandbox, cache, flags=self.options.flags)
+        return replace(settings, sandbox=sandbox)
 
-    def build(self, task: Task, choice: ProgramChoice, batch: bool = False) -> Build:
+    def build(self, task: Task, choice: ProgramChoice, batch: bool = False, many: bool = False) -> Build:
         """Build the one program that a user named. If it is unclear what they mean, that is wrong usage."""
-        source = _source(task, choice, batch)
-        [built] = self.build_all([source], self.settings())
+        words = _words(choice)
+        if self.options.sandbox and len(words) == 1:  # The user does not trust it, so it must not choose its commands.
+            self.languages = configure(local_tables(untrusted=Path(words[0])))
+        source = source_of(words, self.languages) if not isinstance(choice, Reference) else _reference(task, batch)
+        [built] = self.build_all([source], self.settings(many=many))
         if built.failure and built.never_tried:
             raise UsageError(built.failure.message)
         return replace(built, source=source)
@@ -171,15 +182,19 @@ class Session:
             )
         rules = Rules(Limits(_SECONDS_WHILE_TIMING, task.memory_mib))
         with Session(Options(jobs=self.options.jobs)) as quiet:  # The user wants to hear only their own program.
-            builds = list(quiet.build_all(paths, quiet.settings()))
+            builds = list(quiet.build_all(paths, replace(self.settings(many=True), sandbox=None)))
             outcomes = quiet.judge(task, (Trial(built, test, rules) for built in builds for test in task.tests))
             results = [outcome.result for outcome in outcomes if outcome.result.verdict is Verdict.AC]
         return max((result.cpu_seconds or 0 for result in results), default=0)
 
 
-def _source(task: Task, choice: ProgramChoice, batch: bool) -> Source:
-    if not isinstance(choice, Reference):
-        return source_of([os.fspath(word) for word in ([choice] if isinstance(choice, str | os.PathLike) else choice)])
+def _words(choice: ProgramChoice) -> list[str]:
+    if isinstance(choice, Reference):
+        return []
+    return [os.fspath(word) for word in ([choice] if isinstance(choice, str | os.PathLike) else choice)]
+
+
+def _reference(task: Task, batch: bool) -> Source:
     if batch not in task.references:
         form = " for the batch form" if task.references else ""
         kinds = "A plug-in's is its solve() method, and a package's is its first accepted submission"

@@ -18,8 +18,10 @@ from pathlib import Path
 
 from judge.languages.entries import BROKEN_ZIP, Entry, file_entry, in_folder, in_zip, is_zip
 from judge.languages.errors import UnclearProgram
-from judge.languages.registry import NO_SOURCE, is_source, language_of
-from judge.languages.sources import files_named, find_sources
+from judge.languages.known import cpp
+from judge.languages.language import Sources
+from judge.languages.registry import STANDARD, Languages
+from judge.languages.sources import files_named
 
 MAX_SOURCE_FILES = 200
 MAX_SOURCE_MIB = 2
@@ -38,6 +40,7 @@ class Upload:
 
     files: dict[str, bytes]
     main: str | None = None  # set if the user named one source file, and it uses others
+    languages: Languages = STANDARD
 
     @cached_property
     def digest(self) -> str:
@@ -47,17 +50,17 @@ class Upload:
 
     @property
     def source_files(self) -> dict[str, bytes]:
-        return {name: data for name, data in self.files.items() if is_source(name)}
+        return {name: data for name, data in self.files.items() if self.languages.is_source(name)}
 
     def unpack(self, folder: Path) -> None:
         """Write the files that are missing or damaged. Source files go first, so that no other can be in their way."""
-        for name in sorted(self.files, key=is_source, reverse=True):
+        for name in sorted(self.files, key=self.languages.is_source, reverse=True):
             try:
                 _restore(folder / name, self.files[name])
             except OSError as error:
                 if error.errno not in _IMPOSSIBLE_NAME:
                     raise
-                if is_source(name):
+                if self.languages.is_source(name):
                     raise UnclearProgram("a name in it is too long, or is both a file's and a folder's") from None
 
 
@@ -75,39 +78,45 @@ def _restore(file: Path, data: bytes) -> None:
         draft.unlink(missing_ok=True)
 
 
-def read_upload(path: Path) -> Upload:
+def read_upload(path: Path, languages: Languages = STANDARD) -> Upload:
     """Raises UnclearProgram for what is refused, and OSError for what cannot be read."""
     if path.is_dir():
-        return read_entries(in_folder(path, skip=set()))
+        return read_entries(in_folder(path, skip=set()), languages)
     named = file_entry(path, path.name)
-    if not language_of(path):
-        return read_entries([named])
+    if not languages.is_source(path):
+        return read_entries([named], languages)
     # A source file brings along the files that it uses from its own folder, as it would when built in place.
     home = path.parent.resolve()
-    used = [file for file in files_named(find_sources(path)) if file.is_relative_to(home) and not file.samefile(path)]
-    upload = read_entries([named, *(file_entry(file, *file.relative_to(home).parts) for file in used)])
-    return Upload(upload.files, named.path) if used else upload
+    sources = Sources(languages.of(path) or cpp.LANGUAGE, path.absolute())
+    used = [file for file in files_named(sources) if file.is_relative_to(home) and not file.samefile(path)]
+    upload = read_entries([named, *(file_entry(file, *file.relative_to(home).parts) for file in used)], languages)
+    return Upload(upload.files, named.path, languages) if used else upload
 
 
-def read_entries(entries: Iterable[Entry]) -> Upload:
+def read_entries(entries: Iterable[Entry], languages: Languages = STANDARD) -> Upload:
     with ExitStack() as open_zips:
-        listing = _Listing(open_zips)
+        listing = _Listing(open_zips, languages)
         listing.add(entries)
+        if not any(map(languages.of, listing.sources)):
+            listing.take_sources_saved_as_text()
         if not listing.sources:
+            if advice := languages.missing_table(entry.path for entry in listing.others):
+                raise UnclearProgram(advice)
             held = ", ".join(listing.descriptions[:3])
-            raise UnclearProgram(f"{NO_SOURCE}; it holds {held}" if held else "the submission is empty")
+            raise UnclearProgram(f"{languages.no_source}; it holds {held}" if held else "the submission is empty")
         sources = _read_sources(listing.sources.values())
-        return Upload(sources | _read_others(listing.others, code=b"\n".join(sources.values())))
+        return Upload(sources | _read_others(listing.others, code=b"\n".join(sources.values())), None, languages)
 
 
 class _Listing:
     """Sorts entries into source files and others. A zip counts as a folder with the zip's name."""
 
-    def __init__(self, open_zips: ExitStack) -> None:
+    def __init__(self, open_zips: ExitStack, languages: Languages) -> None:
         self.sources: dict[str, Entry] = {}
         self.others: list[Entry] = []
         self.descriptions: list[str] = []  # of all that is not a source file, to explain a refusal
         self._open_zips = open_zips
+        self._languages = languages
         self._room_for_zips = MAX_ZIP_MIB << 20
 
     def add(self, entries: Iterable[Entry], depth: int = 0) -> None:
@@ -118,13 +127,19 @@ class _Listing:
                 continue
             if entry.obstacle:
                 self.descriptions.append(f"{entry.path}, which {entry.obstacle}")
-            elif is_source(entry.path):
+            elif self._languages.is_source(entry.path):
                 self._add_source(entry)
             elif is_zip(entry.path) and depth < _MAX_ZIP_DEPTH:
                 self._add_zip(entry, depth)
             else:
                 self.others.append(entry)
                 self.descriptions.append(entry.path)
+
+    def take_sources_saved_as_text(self) -> None:
+        for entry in self.others:
+            if self._languages.is_saved_as_text(entry.path):
+                self._add_source(entry.moved_to(*entry.parts[:-1], Path(entry.path).stem))
+        self.others = [entry for entry in self.others if not self._languages.is_saved_as_text(entry.path)]
 
     def _add_source(self, entry: Entry) -> None:
         if len(self.sources) == MAX_SOURCE_FILES:

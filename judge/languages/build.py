@@ -11,10 +11,13 @@ from judge.languages.cache import default_cache
 from judge.languages.compiling import COMPILER_LIMITS, compile_once, require_working
 from judge.languages.entries import is_zip
 from judge.languages.errors import CompileError, MachineFault, MissingToolchain, UnclearProgram
+from judge.languages.flags import with_full_paths
+from judge.languages.language import Language
 from judge.languages.machine import writing_in
 from judge.languages.program import Program, from_command
-from judge.languages.registry import language_of
-from judge.languages.sources import find_sources, holds_only_zipped_program
+from judge.languages.registry import STANDARD, Languages
+from judge.languages.saved import HEADER_AS_PROGRAM, needs_repair, repaired
+from judge.languages.sources import files_named, find_sources, holds_no_plain_program
 from judge.process.command import Sandbox
 from judge.process.system import HOST
 from protocols.violations import printable
@@ -42,18 +45,20 @@ class BuildSettings:
     include: tuple[str, ...] = ()  # further folders with headers, for C and C++
     flags: tuple[str, ...] = ()  # further flags for the compiler; they win over ours
     for_debugging: bool = False
+    flags_for_many: bool = False  # whether programs in other languages get the same flags, as in a class
+    languages: Languages = STANDARD
 
 
-def source_of(words: Sequence[str]) -> Path | tuple[str, ...]:
+def source_of(words: Sequence[str], languages: Languages = STANDARD) -> Path | tuple[str, ...]:
     """What the user typed as PROGRAM: the path of a source file, folder or zip, or else a command."""
     if not words or not words[0]:
         raise UsageError("the command is empty")
     path = Path(words[0])
-    if len(words) == 1 and _holds_source(path):
+    if len(words) == 1 and _holds_source(path, languages):
         if not path.exists():
             raise UsageError(f"{path}: there is no such file")
         return path.absolute()
-    if language_of(path) and HOST.start_obstacle(str(path)):
+    if languages.of(path) and HOST.start_obstacle(str(path)):
         raise UsageError(f"give one source file or folder, or a command after '--'; '{words[1]}' follows {path}")
     return tuple(words)
 
@@ -65,38 +70,70 @@ def build(source: Path | Upload | tuple[str, ...], settings: BuildSettings) -> P
     Raises CompileError, UnclearProgram, MissingToolchain or MachineFault.
     """
     if isinstance(source, tuple):
-        return from_command(source, settings.sandbox)
+        return from_command(source, settings.sandbox, settings.languages)
     if isinstance(source, Upload):
         return _build_upload(source, settings)
-    if not _holds_source(source):
-        return from_command([str(source.absolute())], settings.sandbox)
+    if not _holds_source(source, settings.languages):
+        return from_command([str(source.absolute())], settings.sandbox, settings.languages)
     try:
-        is_packed = holds_only_zipped_program(source) if source.is_dir() else is_zip(source.name)
-        return _build_upload(read_upload(source), settings) if is_packed else _build_in_place(source, settings)
+        if _needs_copy(source, settings.languages):
+            return _build_upload(read_upload(source, settings.languages), settings)
+        return _build_in_place(source, settings)
     except UnclearProgram as error:
         raise UnclearProgram(printable(f"{source}: {error}")) from None
     except (PermissionError, FileNotFoundError) as error:
         raise UsageError(str(error)) from None
 
 
-def _holds_source(path: Path) -> bool:
-    return language_of(path) is not None or is_zip(path.name) or path.is_dir()
+def _holds_source(path: Path, languages: Languages) -> bool:
+    return languages.is_source(path) or languages.is_saved_as_text(path) or is_zip(path.name) or path.is_dir()
+
+
+def _needs_copy(path: Path, languages: Languages) -> bool:
+    """Whether the files cannot be built where they are, because they are packed or oddly saved."""
+    if holds_no_plain_program(path, languages) if path.is_dir() else not languages.of(path):
+        return True
+    return any(needs_repair(file, languages) for file in files_named(find_sources(path, languages)))
 
 
 def _build_upload(upload: Upload, settings: BuildSettings) -> Program:
     """Each upload has a cache of its own, so that one student's build is never used for another's files."""
+    handed_in, upload = upload.files, repaired(upload)
     cache = (settings.cache or default_cache()).absolute() / f"upload-{upload.digest}"
     folder = cache / "files"
     with writing_in(cache):
         upload.unpack(folder)
-    return _build_in_place(folder / upload.main if upload.main else folder, replace(settings, cache=cache))
+    program = _build_in_place(folder / upload.main if upload.main else folder, replace(settings, cache=cache))
+    if program.main and program.main not in handed_in:
+        return replace(program, main=program.main.removesuffix(HEADER_AS_PROGRAM))
+    return program
+
+
+def _with_flags(language: Language, settings: BuildSettings) -> Language:
+    if language.only_checks or not settings.flags:
+        return language
+    flags = with_full_paths(settings.flags, Path.cwd())
+    flagged = replace(language, flags=(*language.flags, *flags))
+    if settings.flags_for_many and not _works(flagged, settings.sandbox):
+        # Rust is not asked, because it takes any -W and -D for the name of a warning.
+        others = [other for other in settings.languages.members if other.key in {"c", "cpp", "java"} - {language.key}]
+        if any(_works(replace(other, flags=flags), settings.sandbox) for other in others):
+            return language  # The flags are meant for that one.
+    return flagged
+
+
+def _works(language: Language, sandbox: Sandbox | None) -> bool:
+    try:
+        require_working(language, sandbox)
+    except MissingToolchain:
+        return False
+    return True
 
 
 def _build_in_place(path: Path, settings: BuildSettings) -> Program:
     include = tuple(Path(folder).resolve() for folder in settings.include)
-    sources = replace(find_sources(path), include=include)
-    if not sources.language.only_checks:
-        sources = replace(sources, language=replace(sources.language, flags=settings.flags))
+    sources = replace(find_sources(path, settings.languages), include=include)
+    sources = replace(sources, language=_with_flags(sources.language, settings))
     if settings.for_debugging:
         sources = replace(sources, language=sources.language.for_debugging())
     main = sources.main.relative_to(sources.home).as_posix()

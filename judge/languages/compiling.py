@@ -6,6 +6,7 @@ and the failure repeats. Failures are never kept.
 
 import os
 import re
+import shlex
 import shutil
 import tempfile
 import time
@@ -16,14 +17,15 @@ from pathlib import Path
 from judge.core.facts import Limits
 from judge.core.verdicts import Heard, decide, describe_tool_failure
 from judge.languages.cache import FOLDER_NAME, default_cache, find_build, keep_build, new_build, shelf_for
-from judge.languages.errors import CompileError
+from judge.languages.errors import BadSetting, CompileError
+from judge.languages.flags import complains_of_flag, paths_in
 from judge.languages.inputs import Inputs, digest_of
 from judge.languages.language import DRIVERS, Language, Sources, read_source
 from judge.languages.machine import fault, own_ulimits, require_startable, rule_out_machine, writing_in
 from judge.languages.program import Program, allowing
-from judge.languages.registry import is_source, language_of
+from judge.languages.registry import STANDARD
 from judge.languages.sources import files_named
-from judge.languages.toolchains import Toolchain, find_toolchain, stamp_of
+from judge.languages.toolchains import Toolchain, find_command, find_toolchain, stamp_of
 from judge.process.command import Command, Sandbox
 from judge.process.system import HOST
 from judge.process.talk import run_filter
@@ -32,6 +34,15 @@ COMPILER_LIMITS = Limits(cpu_seconds=60, memory_mib=2048)
 _SMALLEST_PROGRAM_LIMITS = Limits(cpu_seconds=10, memory_mib=256)
 _MAX_OUTPUT = 16 << 20  # The list of what a compiler read comes this way.
 _MAX_MESSAGE = 8192
+_CANNOT_START = (126, 127)  # as a shell reports it
+
+
+class _Refused(CompileError):
+    """The compiler ended with an error."""
+
+    def __init__(self, message: str, status: int) -> None:
+        super().__init__(message)
+        self.status = status
 
 
 class _GaveUp(CompileError):
@@ -51,10 +62,23 @@ def compile_once(sources: Sources, sandbox: Sandbox | None, cache: Path) -> Prog
 
 
 def require_working(language: Language, sandbox: Sandbox | None, cache: Path | None = None) -> None:
-    """Raise MachineFault unless the smallest program builds and runs, here and now."""
+    """Raise MachineFault unless the smallest program builds and runs, or BadSetting if the user is the cause."""
+    failure = _try_smallest(language, sandbox, cache)
+    if failure is None:
+        return
+    if language.flags and _try_smallest(replace(language, flags=()), sandbox, cache) is None:
+        raise BadSetting(f"{language.title} cannot be built with the flags {shlex.join(language.flags)}: {failure}")
+    if language.has_own_compile or language.has_own_run:
+        raise BadSetting(f"[language.{language.key}] does not work{' in the sandbox' if sandbox else ''}: {failure}")
+    raise fault(
+        f"{language.title} needs '{language.tool}', which fails{' in the sandbox' if sandbox else ''}: {failure}"
+    )
+
+
+def _try_smallest(language: Language, sandbox: Sandbox | None, cache: Path | None) -> str | None:
+    """Why it fails, if it does."""
     toolchain = find_toolchain(language, sandbox is not None)
     cache = _usable_cache(language, cache or default_cache())
-    failure = f"{language.title} needs '{language.tool}', which fails{' in the sandbox' if sandbox else ''}"
     with writing_in(cache), tempfile.TemporaryDirectory(prefix="smallest-", dir=cache) as folder:
         source = Path(folder, f"smallest{language.suffixes[0]}")
         source.write_text(language.smallest_program)
@@ -62,12 +86,22 @@ def require_working(language: Language, sandbox: Sandbox | None, cache: Path | N
         try:
             with new_build(Path(folder)) as build:
                 job.compile(build)
+            if language.compile and not language.smallest_program:
+                return None
             command = job.program(build).command(_SMALLEST_PROGRAM_LIMITS)
         except CompileError as error:
-            raise fault(f"{failure}: {error}") from None
+            status = error.status if isinstance(error, _Refused) else 0
+            return str(error) if _proves_fault(language, str(error), status) else None
         ending, _ = run_filter(command, _SMALLEST_PROGRAM_LIMITS, b"", 0)
-        if not ending.clean:
-            raise fault(f"{failure}: an empty program {describe_tool_failure(ending)}")
+        if ending.clean or not _proves_fault(language, ending.stderr, ending.status):
+            return None
+        return f"an empty program {describe_tool_failure(ending)}"
+
+
+def _proves_fault(language: Language, said: str, status: int) -> bool:
+    """Where we know no smallest program we try an empty file, and many languages rightly refuse that."""
+    words = (*language.compile, *language.flags, *language.run)
+    return bool(language.smallest_program) or status in _CANNOT_START or complains_of_flag(said, words)
 
 
 @dataclass(frozen=True)
@@ -88,19 +122,33 @@ class _Job:
 
     def program(self, build: Path) -> Program:
         language = self.sources.language
-        argv = language.run_command(self.sources, self.toolchain.tool, build)
-        argv[0] = HOST.executable(argv[0])
+        name, *arguments = language.run_command(self.sources, self.toolchain.tool, build)
+        argv = [HOST.executable(find_command(language, name)), *arguments]
         require_startable(argv[0])
         sandbox = allowing(self.sandbox, build)
-        return Program(tuple(argv), language.key, sandbox, from_source=True, variables=language.variables)
+        return Program(
+            tuple(argv),
+            language.key,
+            sandbox,
+            from_source=True,
+            variables=language.run_variables(),
+            runtime_flags=language.memory_flags + (language.sandbox_flags if sandbox else ()),
+            own_flush_advice=f"In {language.title}: {language.flush}" if language.flush else "",
+        )
 
     def compile(self, build: Path) -> Inputs:
         sources, language, sandboxed = self.sources, self.sources.language, self.sandbox is not None
-        argv = tuple(language.compile_command(sources, self.toolchain.tool, build))
+        named = [os.path.relpath(file, sources.home) for file in sources.named]
+        if not language.compile:
+            return Inputs(named)
+        name, *arguments = language.compile_command(sources, self.toolchain.tool, build)
+        argv = (find_command(language, name), *arguments)
         # A build uses one disk only, and its messages are in English.
         own = (("TMPDIR", str(build.parent)), ("LC_ALL", "C.UTF-8"), ("LANGUAGE", None))
         variables = (*language.variables, *language.build_variables(sandboxed), *own)
-        command = Command(argv, str(build.parent), self.sandbox, variables=variables)
+        command = Command(
+            argv, str(build.parent), allowing(self.sandbox, *paths_in(language.flags)), variables=variables
+        )
         ending, output = run_filter(command, COMPILER_LIMITS, b"", _MAX_OUTPUT)
         if not ending.clean:
             said = ending.stderr + ("" if language.lists_on_stdout else output[:_MAX_MESSAGE].decode(errors="replace"))
@@ -108,17 +156,18 @@ class _Job:
             if ending.stopped or not said.strip():
                 kind = _GaveUp if ending.stopped else CompileError
                 raise kind(f"the compiler gave up: {decide(Heard(None, ''), ending, COMPILER_LIMITS).message}")
-            raise CompileError(_with_short_paths(said, sources, build).strip())
+            raise _Refused(_with_short_paths(said, sources, build).strip(), ending.status)
         shutil.rmtree(build / "src", ignore_errors=True)
         with suppress(FileNotFoundError):
             (build / "program").chmod(0o755)  # In the sandbox the linker's own chmod does nothing.
             (build / "program").rename(build / f"program{HOST.executable_suffix}")  # Not every compiler adds it.
         inputs = language.inputs(sources, build, HOST.decode(output))
-        named = [os.path.relpath(file, sources.home) for file in sources.named]
         return replace(inputs, files=list(dict.fromkeys([*named, *inputs.files])))
 
 
 def _build(job: _Job, sandbox: Sandbox | None, cache: Path) -> Path:
+    if job.sources.language.has_own_run:  # A mistake in that command would look like a crash of the program.
+        require_working(job.sources.language, sandbox, cache)
     try:
         build, is_kept = _try_to_build(job, cache)
         if is_kept:
@@ -161,10 +210,13 @@ def _own_files(sources: Sources) -> list[Path]:
     """
     if sources.folder:
         return [sources.folder]
+    languages = STANDARD.including(sources.language)
     beside = sources.home.glob("*") if sources.language.header_suffixes else ()
-    headers = [file for file in beside if not language_of(file)]  # A macro may name them.
+    headers = [file for file in beside if not languages.of(file)]  # A macro may name them.
     home = sources.home.resolve()
-    code = [file.resolve() for file in (*files_named(sources), *headers) if is_source(file) and file.is_file()]
+    code = [
+        file.resolve() for file in (*files_named(sources), *headers) if languages.is_source(file) and file.is_file()
+    ]
     return [sources.main, *(file for file in code if file.is_relative_to(home))]
 
 

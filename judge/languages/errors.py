@@ -11,6 +11,10 @@ class MissingToolchain(UsageError):
     """The compiler or interpreter is not installed, or does not work."""
 
 
+class BadSetting(MissingToolchain):
+    """The toolchain works, but not with the user's flags or commands."""
+
+
 class CompileError(Exception):
     """The program's own code does not build. `main` and `passed_over` are as in `Program`."""
 

@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -12,6 +13,8 @@ from judge.languages.inputs import Inputs
 from judge.process.command import Variables
 
 DRIVERS = Path(__file__).with_name("drivers")
+PLACEHOLDERS = ("source", "sources", "build", "tool", "tool_folder")
+PLACEHOLDER = re.compile(r"(?<!\$)\{(\w+)\}")  # `${name}` belongs to a shell
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,7 @@ class Language:
     """Data is enough for a simple language. One that needs more overrides the methods.
 
     In `compile` and `run`, {tool} is the compiler or interpreter, {tool_folder} is its folder, {build} is the folder
-    for the build's results, and {source} is the main file.
+    for the build's results, {source} is the main file, and {sources} is all files for the compiler.
     """
 
     key: str
@@ -50,11 +53,13 @@ class Language:
     compile: tuple[str, ...]  # followed by the source files, and then by `link`
     run: tuple[str, ...]
     flush: str  # the code that flushes standard output
-    smallest_program: str  # built to test the toolchain
+    smallest_program: str  # built to test the toolchain; empty if we know none
     link: tuple[str, ...] = ()
     sanitizer_flags: tuple[str, ...] = ()  # for a second build, which names the line of a crash
     flags: tuple[str, ...] = ()  # the user's, for the compiler
     only_checks: bool = False  # whether `compile` only checks the syntax, so that there is no compiler to take flags
+    has_own_compile: bool = False  # whether `compile` is the user's
+    has_own_run: bool = False  # whether `run` is the user's, or holds their flags
     header_suffixes: tuple[str, ...] = ()  # files that are source code, but never a program
     entry_point: str = ""  # a pattern found only in a file where a program can start
     compiles_together: bool = False  # whether the other files of a folder must be named to the compiler
@@ -95,7 +100,13 @@ class Language:
 
     def compile_command(self, sources: Sources, tool: str, build: Path) -> list[str]:
         """The user's flags follow ours, so that they win."""
+        if any("{source" in word for word in self.compile):
+            return [*fill_in(self.compile, sources, tool, build, self.stage(sources, build)), *self.flags, *self.link]
         return [*fill_in(self.compile, sources, tool, build), *self.flags, *self.stage(sources, build), *self.link]
+
+    def reads_as_saved(self, data: bytes) -> bool:
+        """Whether the toolchain can read a source file with these bytes. If not, it gets a copy in UTF-8."""
+        return not is_wide(data) and data.decode(errors="ignore").encode() == data
 
     def inputs(self, sources: Sources, build: Path, output: str) -> Inputs:
         """What the compiler says that it read besides `sources.named`. One that gets copies reads nothing else."""
@@ -107,6 +118,9 @@ class Language:
             return ()
         paths = [(name, os.pathsep.join(folders_in(name)) or None) for name in self.search_paths]
         return (*paths, *((name, os.environ.get(name)) for name in self.build_settings))
+
+    def run_variables(self) -> Variables:
+        return (*self.variables, ("ONLINE_JUDGE", "1"))
 
     def can_build_in(self, folder: Path) -> bool:
         """Whether the toolchain can work with this folder's name."""
@@ -130,12 +144,39 @@ def folders_in(variable: str) -> list[str]:
     return [os.path.abspath(folder) for folder in listed.split(os.pathsep)] if listed else []
 
 
-def fill_in(words: Iterable[str], sources: Sources, tool: str, build: Path) -> list[str]:
-    return [word.format(tool=tool, tool_folder=Path(tool).parent, build=build, source=sources.main) for word in words]
+def fill_in(words: Iterable[str], sources: Sources, tool: str, build: Path, staged: Sequence[str] = ()) -> list[str]:
+    """With `staged`, a word that is {source} or {sources} becomes these arguments."""
+    values = {"tool": tool, "tool_folder": Path(tool).parent, "build": build, "source": sources.main}
+    filled: list[str] = []
+    for word in words:
+        if word == "{sources}" or (word == "{source}" and staged):
+            filled += staged or map(str, sources.named)
+        else:
+            filled.append(PLACEHOLDER.sub(lambda match: str(values[match[1]]), word))
+    return filled
 
 
 def read_source(path: Path) -> str:
-    return decode(path.read_bytes())
+    return decode_source(path.read_bytes())
+
+
+def decode_source(data: bytes) -> str:
+    """As `decode`, but it knows GBK, where the second byte of a character may look like a backslash."""
+    if not is_wide(data) and data.decode(errors="ignore").encode() != data:
+        pairs = re.findall(rb"[\x81-\xfe].", data, re.DOTALL)
+        if 2 * sum(pair[1] > 0x7F for pair in pairs) >= len(pairs) or ends_line_like_backslash(data):
+            with suppress(UnicodeError):
+                data = data.decode("gb18030").encode()
+    return decode(data)
+
+
+def is_wide(data: bytes) -> bool:
+    """Whether this is UTF-16 or UTF-32."""
+    return data.startswith((b"\xff\xfe", b"\xfe\xff")) or b"\0" in data[:2]
+
+
+def ends_line_like_backslash(data: bytes) -> bool:
+    return bool(re.search(rb"[\x81-\xfe]\\\r?\n", data))
 
 
 def write_source(path: Path, source: str) -> str:

@@ -12,7 +12,8 @@ from judge.core.errors import UsageError
 from judge.core.facts import Limits
 from judge.languages.known import python
 from judge.languages.machine import require_startable
-from judge.languages.registry import EXTENSIONS, LANGUAGES, language_named, language_of
+from judge.languages.registry import LANGUAGES, STANDARD, Languages, language_named
+from judge.languages.saved import require_plain_script
 from judge.languages.solutions import solutions_under
 from judge.languages.toolchains import find_toolchain, installation
 from judge.process.command import Command, Sandbox, Variables
@@ -32,10 +33,14 @@ class Program:
     passed_over: tuple[str, ...] = ()  # other files there where a program could start
     folder: str | None = None  # where the source files are
     variables: Variables = ()
+    runtime_flags: tuple[str, ...] = ()  # for the interpreter; `command` fills in the sizes
+    own_flush_advice: str = ""  # from the user's table
 
     @property
     def flush_advice(self) -> str:
         """Lines that say how to flush standard output."""
+        if self.own_flush_advice:
+            return self.own_flush_advice
         keys = [self.language] if self.language else _COMMON_LANGUAGES
         languages = filter(None, map(language_named, keys))
         return "\n".join(f"In {language.title}: {language.flush}" for language in languages)
@@ -44,10 +49,6 @@ class Program:
         return replace(self, argv=(*self.argv, *arguments))
 
     def command(self, limits: Limits, tty: bool = False) -> Command:
-        language = language_named(self.language) if self.language and self.from_source else None
-        flags = language.memory_flags if language else ()
-        if language and self.sandbox:
-            flags += language.sandbox_flags
         memory = limits.memory_mib
         # A heap may grow past the limit, so that resident memory decides the verdict in every language.
         # It grows in small steps, so that garbage is collected before it counts.
@@ -57,7 +58,7 @@ class Program:
             "stack_mib": min(memory, 1024),
             "stack_kib": min(memory, 1024) * 900,  # less than the real stack, so that Node sees the overflow
         }
-        argv = (self.argv[0], *(flag.format(**sizes) for flag in flags), *self.argv[1:])
+        argv = (self.argv[0], *(flag.format(**sizes) for flag in self.runtime_flags), *self.argv[1:])
         return Command(argv, sandbox=self.sandbox, tty=tty, variables=self.variables)
 
 
@@ -66,7 +67,7 @@ def allowing(sandbox: Sandbox | None, *paths: str | Path) -> Sandbox | None:
     return sandbox and Sandbox((*sandbox.readable, *map(str, paths)), (*sandbox.hidden, *solutions_under(*paths)))
 
 
-def from_command(argv: Sequence[str], sandbox: Sandbox | None) -> Program:
+def from_command(argv: Sequence[str], sandbox: Sandbox | None, languages: Languages = STANDARD) -> Program:
     """An executable with its arguments. As in a shell, relative paths start at the user's folder."""
     name, *arguments = argv
     name = HOST.executable(name) if os.path.dirname(name) else name
@@ -75,10 +76,11 @@ def from_command(argv: Sequence[str], sandbox: Sandbox | None) -> Program:
     if executable is None or HOST.start_obstacle(executable):
         if os.path.isfile(name) and os.stat(name).st_mode & stat.S_IXUSR:
             require_startable(name)
-        raise UsageError(_why_not_runnable(name))
+        raise UsageError(_why_not_runnable(name, languages))
     executable = os.path.abspath(executable)
+    require_plain_script(executable)
     require_startable(executable)
-    language = next(filter(None, map(language_of, arguments)), None)
+    language = next(filter(None, map(languages.of, arguments)), None)
     if sandbox:
         # The program starts in its scratch folder, so the files that it names need their full paths.
         arguments = [os.path.abspath(word) if os.path.isfile(word) else word for word in arguments]
@@ -99,7 +101,10 @@ def from_own_code(code: str, sandbox: Sandbox | None, *reads: str, site: bool = 
     return Program(argv, "python", sandbox and Sandbox(readable), variables=python.LANGUAGE.variables if site else ())
 
 
-def _why_not_runnable(name: str) -> str:
+def _why_not_runnable(name: str, languages: Languages) -> str:
     if os.path.isfile(name):
-        return f"{name} is neither executable nor a source file ({EXTENSIONS})"
+        return (
+            languages.missing_table([name])
+            or f"{name} is neither executable nor a source file ({languages.extensions})"
+        )
     return f"there is no file or command '{name}'"

@@ -1,5 +1,7 @@
-"""The list of languages. A new one needs a module in `known/` and a line here."""
+"""The list of languages. A new one needs a module in `known/` and a line here, or else a user's table."""
 
+from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
 
 from judge.languages.known import c, cpp, go, java, javascript, python, rust
@@ -14,31 +16,92 @@ LANGUAGES: tuple[Language, ...] = (
     rust.LANGUAGE,
     go.LANGUAGE,
 )
-EXTENSIONS = ", ".join(language.suffixes[0] for language in LANGUAGES)
-NO_SOURCE = f"there is no source file ({EXTENSIONS})"
-_HEADER_SUFFIXES = tuple(suffix for language in LANGUAGES for suffix in language.header_suffixes)
+# Well-known languages that need a table.
+_OTHER_TITLES = {
+    ".kt": "Kotlin",
+    ".cs": "C#",
+    ".rb": "Ruby",
+    ".hs": "Haskell",
+    ".pl": "Perl",
+    ".php": "PHP",
+    ".swift": "Swift",
+    ".scala": "Scala",
+    ".ts": "TypeScript",
+    ".pas": "Pascal",
+    ".ml": "OCaml",
+    ".fs": "F#",
+    ".lua": "Lua",
+    ".jl": "Julia",
+    ".r": "R",
+    ".dart": "Dart",
+    ".zig": "Zig",
+    ".nim": "Nim",
+    ".exs": "Elixir",
+    ".erl": "Erlang",
+    ".clj": "Clojure",
+    ".rkt": "Racket",
+    ".lisp": "Lisp",
+    ".f90": "Fortran",
+}
 
 
-def language_of(path: str | Path) -> Language | None:
-    return _with_suffix(Path(path).suffix)
+@dataclass(frozen=True)
+class Languages:
+    """The languages of one command. It is a value, so it travels to workers, and no other command sees it."""
 
+    members: tuple[Language, ...] = LANGUAGES  # of two with the same extension, the first has it
+    tables: str = ""  # the user's tables that made it, as JSON
 
-def language_named(name: str) -> Language | None:
-    """`name` is a key, a title, or a file extension with or without its dot."""
-    for language in LANGUAGES:
-        if name.lower() in (language.key, language.title.lower()):
-            return language
-    return _with_suffix("." + name.removeprefix("."))
+    def including(self, language: Language) -> "Languages":
+        return Languages((language, *self.members), self.tables)
 
+    def of(self, path: str | Path) -> Language | None:
+        return self._with_suffix(Path(path).suffix)
 
-def is_source(path: str | Path) -> bool:
-    """Whether the name is that of a source file or a header."""
-    return language_of(path) is not None or str(path).lower().endswith(_HEADER_SUFFIXES)
-
-
-def _with_suffix(suffix: str) -> Language | None:
-    for spelling in (suffix, suffix.lower()):  # The exact one comes first, because `.C` is C++ and `.c` is C.
-        for language in LANGUAGES:
-            if spelling in language.suffixes:
+    def named(self, name: str) -> Language | None:
+        """`name` is a key, a title, or a file extension with or without its dot."""
+        for language in self.members:
+            if name.lower() in (language.key, language.title.lower()):
                 return language
-    return None
+        return self._with_suffix("." + name.removeprefix("."))
+
+    def is_source(self, path: str | Path) -> bool:
+        """Whether the name is that of a source file or a header."""
+        suffix = Path(path).suffix.lower()
+        return self.of(path) is not None or any(suffix in language.header_suffixes for language in self.members)
+
+    def is_saved_as_text(self, path: str | Path) -> bool:
+        """Notepad and browsers add `.txt` to a name such as `solution.py`, and Windows hides it."""
+        return Path(path).suffix.lower() == ".txt" and self.of(Path(path).stem) is not None
+
+    @property
+    def extensions(self) -> str:
+        return ", ".join(dict.fromkeys(language.suffixes[0] for language in self.members))
+
+    @property
+    def no_source(self) -> str:
+        return f"there is no source file ({self.extensions})"
+
+    def missing_table(self, names: Iterable[str | Path]) -> str | None:
+        """What to say if one of these files is in a well-known language that is not among ours."""
+        for path in map(Path, names):
+            title = _OTHER_TITLES.get(path.suffix.lower())
+            if title and not self.of(path):
+                key = title.lower().replace("#", "sharp")
+                return (
+                    f"{path.name} is {title}, which is not set up; add a [language.{key}] table with "
+                    f'suffixes = ["{path.suffix.lower()}"] and a run command to judge.toml or to the lab file'
+                )
+        return None
+
+    def _with_suffix(self, suffix: str) -> Language | None:
+        for spelling in (suffix, suffix.lower()):  # The exact one comes first, because `.C` is C++ and `.c` is C.
+            for language in self.members:
+                if spelling in language.suffixes:
+                    return language
+        return None
+
+
+STANDARD = Languages()
+language_of = STANDARD.of
+language_named = STANDARD.named

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from judge.languages.language import read_source
 from judge.languages.program import Program
-from judge.languages.registry import is_source
+from judge.languages.registry import STANDARD
 
 STACK_OVERFLOW = "stack overflow: the recursion is endless or too deep, or a local array is too large"
 _FRAME = re.compile(r"@frame (?P<file>.+):(?P<line>\d+)$")
@@ -110,7 +110,7 @@ def _own_line(error: str, frame: re.Match[str], program: Program) -> Finding | N
         if file.name == Path(program.main).name and not (file.is_absolute() and file.exists()):
             file = folder / program.main  # The compiler was given a copy, as for function style.
         file = file.resolve() if file.is_absolute() else file
-        if not (file.is_relative_to(folder) and is_source(file)):
+        if not (file.is_relative_to(folder) and STANDARD.is_source(file)):
             return None
         code = read_source(file).split("\n")
     except (OSError, ValueError):

@@ -18,27 +18,30 @@ from pathlib import Path
 from judge.languages.entries import is_clutter, is_zip
 from judge.languages.errors import UnclearProgram
 from judge.languages.language import Language, Sources
-from judge.languages.registry import NO_SOURCE, is_source, language_of
+from judge.languages.registry import STANDARD, Languages
 
 _TEST_NAME = re.compile(r"(^|/)(tests?/|test_[^/]*$)|(_test|\.test|[a-z]Tests?)\.\w+$")
 _PREFERRED_NAMES = ("__main__.py", "main.py", "[Mm]ain.*")
 
 
-def find_sources(path: Path) -> Sources:
+def find_sources(path: Path, known: Languages = STANDARD) -> Sources:
     """`path` is a source file, or a folder with one program in it at any depth."""
     path = path.absolute()
     if path.is_dir():
-        return _find_in_folder(path)
-    language = language_of(path)
+        return _find_in_folder(path, known)
+    language = known.of(path)
     if language is None:
-        raise UnclearProgram(NO_SOURCE)
+        raise UnclearProgram(known.no_source)
     return Sources(language, path)
 
 
-def holds_only_zipped_program(folder: Path) -> bool:
-    """Whether the folder has a zip, and no source file beside it but tests."""
+def holds_no_plain_program(folder: Path, known: Languages) -> bool:
+    """Whether its program can only be a zip, a header or a `.txt` file, because it has no source file but tests."""
     files = _files_in(folder)
-    return any(is_zip(file.name) for file in files) and all(_is_test(file, folder) for file in _languages_of(files))
+    sources = _languages_of(files, known)
+    if any(is_zip(file.name) for file in files):
+        return all(_is_test(file, folder) for file in sources)
+    return not sources and any(known.is_source(file) or known.is_saved_as_text(file) for file in files)
 
 
 def files_named(sources: Sources) -> list[Path]:
@@ -47,6 +50,7 @@ def files_named(sources: Sources) -> list[Path]:
     This says what to copy, hide or let into the sandbox before any compiler has run. The cache does not rely on it.
     """
     found = [sources.main, *sources.others]
+    is_source = STANDARD.including(sources.language).is_source
     if sources.folder:  # There are ways to name a file that we cannot follow, so every source file counts.
         found += [file for file in _files_in(sources.folder) if is_source(file) and file not in found]
     for file in found:  # The list grows, so references are followed to any depth.
@@ -56,10 +60,10 @@ def files_named(sources: Sources) -> list[Path]:
     return found
 
 
-def _find_in_folder(folder: Path) -> Sources:
-    languages = _languages_of(_files_in(folder))
+def _find_in_folder(folder: Path, known: Languages) -> Sources:
+    languages = _languages_of(_files_in(folder), known)
     if not languages:
-        raise UnclearProgram(NO_SOURCE)
+        raise UnclearProgram(known.missing_table(_files_in(folder)) or known.no_source)
     files = _prefer(list(languages), lambda file: not _is_test(file, folder))
     fewest_zips = min(_zips_around(file, folder) for file in files)
     files = [file for file in files if _zips_around(file, folder) == fewest_zips]
@@ -114,8 +118,8 @@ def _zips_around(file: Path, folder: Path) -> int:
     return sum(is_zip(name) for name in file.relative_to(folder).parent.parts)
 
 
-def _languages_of(files: list[Path]) -> dict[Path, Language]:
-    languages = {file: language_of(file) for file in files}
+def _languages_of(files: list[Path], known: Languages) -> dict[Path, Language]:
+    languages = {file: known.of(file) for file in files}
     return {file: language for file, language in languages.items() if language}
 
 

@@ -22,6 +22,7 @@ class Toolchain:
 
 @cache
 def find_toolchain(language: Language, for_sandbox: bool) -> Toolchain:
+    others = tuple(folder for name in _other_tools(language) for folder in installation(find_command(language, name)))
     tool = language.choose_tool(shutil.which(language.tool))
     if tool is None:
         raise MissingToolchain(f"{language.title} needs '{language.tool}', which is not on the PATH")
@@ -35,11 +36,32 @@ def find_toolchain(language: Language, for_sandbox: bool) -> Toolchain:
         tool, *folders = found.stdout.splitlines()
         if os.path.isdir(tool):
             tool = HOST.executable(os.path.join(tool, "bin", language.tool))
-    return Toolchain(tool, (*installation(tool), *filter(_is_private_to_tool, folders)))
+    return Toolchain(tool, (*installation(tool), *others, *filter(_is_private_to_tool, folders)))
+
+
+def find_command(language: Language, name: str) -> str:
+    """The full path of the first word of a command."""
+    if os.path.isabs(name):
+        return name
+    found = shutil.which(name)
+    if found is None:
+        raise MissingToolchain(f"{language.title} needs '{name}', which is not on the PATH")
+    return os.path.abspath(found)
+
+
+def tools_of(language: Language) -> list[str]:
+    return [language.tool, *_other_tools(language)]
+
+
+def _other_tools(language: Language) -> list[str]:
+    """A user's table may start other programs than the tool."""
+    return [words[0] for words in (language.compile, language.run) if words and not words[0].startswith("{")]
 
 
 def version_of(language: Language) -> str:
     said = _ask(language, find_toolchain(language, True).tool, *language.version_arguments)
+    if said.returncode:  # The tool of an added language may have no such flag.
+        return f"found {find_toolchain(language, True).tool}"
     return (said.stdout + said.stderr).strip().partition("\n")[0]
 
 

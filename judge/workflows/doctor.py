@@ -7,7 +7,6 @@ from judge.engine.pool import Failed, Job
 from judge.engine.session import Session
 from judge.languages.build import MachineFault, MissingToolchain, require_working
 from judge.languages.language import Language
-from judge.languages.registry import LANGUAGES
 from judge.languages.toolchains import version_of
 from judge.process.command import Sandbox
 from judge.process.system import SYSTEM
@@ -16,11 +15,11 @@ from judge.process.system import SYSTEM
 def try_toolchains() -> dict[str, str]:
     """Each language's version, or what is wrong with it."""
     with Session(Options(sandbox=not SYSTEM.sandbox_obstacle())) as session:
-        sandbox = session.settings().sandbox
-        states = session.pool.map(Job(partial(_try, language, sandbox)) for language in LANGUAGES)
+        sandbox, languages = session.settings().sandbox, session.languages.members
+        states = session.pool.map(Job(partial(_try, language, sandbox)) for language in languages)
         return {
             language.title: f"failed: {state.reason}" if isinstance(state, Failed) else state
-            for language, state in zip(LANGUAGES, states, strict=True)
+            for language, state in zip(languages, states, strict=True)
         }
 
 

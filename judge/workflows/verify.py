@@ -63,7 +63,7 @@ def verify_submissions(key: str, options: Options, tell: Callable[[str], None]) 
 
 def _verify(session: Session, task: Task, expectation: Expectation, rules: Rules) -> Verified:
     try:
-        build = session.build(task, expectation.path)
+        build = session.build(task, expectation.path, many=True)
     except UsageError as error:
         return Verified(expectation, None, f"not run: {error}")
     outcomes = session.judge(task, (Trial(build, test, rules) for test in task.tests))

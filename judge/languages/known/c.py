@@ -3,11 +3,22 @@
 import os
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from judge.languages.debugging import Debugging
+from judge.languages.flags import names_linked_file
 from judge.languages.inputs import Inputs, files_in_rules, relative_to
-from judge.languages.language import Language, Sources, fill_in, folders_in, read_source, without
+from judge.languages.language import (
+    Language,
+    Sources,
+    ends_line_like_backslash,
+    folders_in,
+    is_wide,
+    read_source,
+    without,
+)
+from judge.process.command import Variables
 from judge.process.system import HOST
 
 _INCLUDE = re.compile(r'#\s*include\s*(?:"(?P<quoted>[^"\n]+)"|<(?P<angled>[^>\n]+)>)')
@@ -36,10 +47,22 @@ class C(Language):
 
     def compile_command(self, sources: Sources, tool: str, build: Path) -> list[str]:
         """The user's flags come last, because the linker takes from a library only what earlier files need."""
-        ours = [*fill_in(self.compile, sources, tool, build), *self.stage(sources, build)]
-        if any(flag.endswith((".a", ".o", ".so", ".c", ".cpp")) for flag in self.flags):
+        ours = Language.compile_command(replace(self, flags=(), link=()), sources, tool, build)
+        if self.has_own_compile:
+            ours[1:1] = ["-DONLINE_JUDGE", *LIST_HEADERS]
+        if names_linked_file(self.flags):
             ours += ["-x", "none"]  # GCC knows these files by their extensions.
         return HOST.gcc_command([*ours, *self.flags, *self.link])
+
+    def reads_as_saved(self, data: bytes) -> bool:
+        """Any bytes will do in a comment, unless the last one joins the next line to it."""
+        return super().reads_as_saved(data) or not (is_wide(data) or ends_line_like_backslash(data))
+
+    def run_variables(self) -> Variables:
+        """Contest programs leave their memory to the system, and a sanitizer must not fail them for that."""
+        if not any(word.startswith("-fsanitize=") for word in (*self.compile, *self.flags)):
+            return super().run_variables()
+        return (*super().run_variables(), ("ASAN_OPTIONS", "detect_leaks=0:" + os.environ.get("ASAN_OPTIONS", "")))
 
     def inputs(self, sources: Sources, build: Path, output: str) -> Inputs:
         if (rules := build.with_name("-")).exists():  # GCC before 8 takes `-MF -` for a file's name.

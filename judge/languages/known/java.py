@@ -40,7 +40,9 @@ class Java(Language):
         return staged
 
     def run_command(self, sources: Sources, tool: str, build: Path) -> list[str]:
-        return [*super().run_command(sources, tool, build), _main_class(sources.main, build)]
+        command = super().run_command(sources, tool, build)
+        names_start = self.has_own_run and (command[-2] not in ("-cp", "-classpath") if command[1:] else True)
+        return command if names_start else [*command, _main_class(sources.main, build)]
 
     def can_build_in(self, folder: Path) -> bool:
         """A class path cannot hold a colon, and Java's class loader fails on characters such as emoji."""
@@ -103,7 +105,7 @@ LANGUAGE = Java(
     suffixes=(".java",),
     tool="javac",
     compile=("{tool}", *_QUICK_START, "-encoding", "UTF-8", "-proc:none", "-cp", "{build}", "-d", "{build}"),
-    run=("{tool_folder}/java", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-cp", "{build}"),
+    run=("{tool_folder}/java", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-DONLINE_JUDGE=true", "-cp", "{build}"),
     flush="out.flush();",
     debugging=Debugging(
         flags=("-g",),

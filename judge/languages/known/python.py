@@ -1,6 +1,7 @@
 """Python. Building only checks the syntax."""
 
 import ast
+import importlib.util
 import re
 import sys
 import warnings
@@ -8,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from judge.languages.debugging import Debugging
-from judge.languages.language import DRIVERS, Language, Sources, has_solution_class, read_source, without
+from judge.languages.language import DRIVERS, Language, Sources, has_solution_class, is_wide, read_source, without
 from judge.process.system import HOST
 
 _CHECK_SYNTAX = """\
@@ -35,12 +36,22 @@ class Python(Language):
     def run_command(self, sources: Sources, tool: str, build: Path) -> list[str]:
         command = super().run_command(sources, tool, build)
         source = read_source(sources.main)
-        if has_solution_class(source) and not _reads_input(source):
+        if has_solution_class(source) and not _reads_input(source) and str(sources.main) in command:
             command.insert(command.index(str(sources.main)), str(DRIVERS / "driver.py"))
         return command
 
-    def choose_tool(self, on_path: str | None) -> str:
+    def choose_tool(self, on_path: str | None) -> str | None:
+        if self.tool != LANGUAGE.tool:  # The user chose it, so no other will do.
+            return on_path
         return HOST.working_python(on_path) or sys.executable
+
+    def reads_as_saved(self, data: bytes) -> bool:
+        """A file may declare its encoding. Many declare one that they are not in."""
+        try:
+            importlib.util.decode_source(data)
+        except (SyntaxError, UnicodeError, LookupError):
+            return False
+        return not is_wide(data)
 
 
 def _parse(source: str) -> ast.Module:

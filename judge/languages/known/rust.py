@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from judge.languages.debugging import Debugging
@@ -12,7 +13,8 @@ from judge.process.system import HOST
 # Matches `mod name`, `include!("name")` and the macros like it, and `#[path = "name"]`.
 _OTHER_FILE = re.compile(r'(?:\bmod\s+|\binclude\w*!\s*\(\s*"|#\[path\s*=\s*")([^";{\s]+)')
 _RULES = "inputs.d"
-_OPTIONS = ("-O", "--edition=2021", "--crate-name=program", f"--emit=link,dep-info={_RULES}")
+_LIST_INPUTS = f"--emit=link,dep-info={_RULES}"
+_OPTIONS = ("-O", "--edition=2021", "--cfg=ONLINE_JUDGE", "--crate-name=program", _LIST_INPUTS)
 
 
 class Rust(Language):
@@ -22,7 +24,15 @@ class Rust(Language):
                 yield file.parent / spelling
 
     def compile_command(self, sources: Sources, tool: str, build: Path) -> list[str]:
-        rustc, *arguments = super().compile_command(sources, tool, build)
+        """rustc refuses to be told these things twice."""
+        theirs, words = " ".join(self.flags), list(self.compile)
+        if "--edition" in theirs:
+            words = [word for word in words if not word.startswith("--edition=")]
+        if "opt-level" in theirs or "-O" in self.flags:
+            words = [word for word in words if word != "-O"]
+        if self.has_own_compile:
+            words.append(_LIST_INPUTS)
+        rustc, *arguments = Language.compile_command(replace(self, compile=tuple(words)), sources, tool, build)
         return [rustc, *HOST.rustc_flags(tool), *arguments]
 
     def inputs(self, sources: Sources, build: Path, output: str) -> Inputs:

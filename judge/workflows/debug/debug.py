@@ -46,7 +46,9 @@ def debug(
         task = session.load(key)
         rules = session.rules(task, replace(options, time_limit=MAX_SECONDS))
         case = _choose_case(session, task, screen.warn)
-        [built] = session.build_all([source_of(words)], replace(session.settings(), for_debugging=True))
+        [built] = session.build_all(
+            [source_of(words, session.languages)], replace(session.settings(), for_debugging=True)
+        )
         if built.failure:
             if built.never_tried:
                 raise UsageError(built.failure.message)

@@ -6,6 +6,7 @@ from judge.core.errors import UsageError
 from judge.engine.options import Options
 from judge.engine.session import Session
 from judge.files import make_folder
+from judge.languages.configuring import SETTINGS_FILE
 from judge.workflows.lab.grading import Tell, grade
 from judge.workflows.lab.labfile import read_lab
 from judge.workflows.lab.marks import Grades
@@ -17,7 +18,9 @@ def grade_class(lab_file: Path, submissions: Path, out: Path, options: Options, 
         raise UsageError("--out must be another folder than the submissions")
     with Session(options) as session:
         lab = read_lab(session, lab_file, untrusted=submissions)
-        students = read_class(submissions, skip=[lab_file, out])
+        students = read_class(
+            submissions, skip=[lab_file, out, submissions / SETTINGS_FILE], languages=session.languages
+        )
         make_folder(out)
         session.hide(submissions)
         return grade(session, lab, students, out, tell)

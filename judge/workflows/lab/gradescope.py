@@ -15,7 +15,10 @@ from judge.core.verdicts import Verdict
 from judge.engine.options import Options
 from judge.engine.session import NoSandbox, Session
 from judge.files import make_empty_folder, read_text
+from judge.languages.configuring import local_tables
 from judge.languages.program import PACKAGES_FOLDER
+from judge.languages.registry import LANGUAGES, Languages
+from judge.languages.toolchains import tools_of
 from judge.tasks.copying import portable_copy
 from judge.workflows.lab.grading import grade
 from judge.workflows.lab.labfile import read_lab
@@ -24,6 +27,17 @@ from judge.workflows.lab.seeds import draw_seed
 from judge.workflows.lab.submissions import read_one
 
 ARCHIVE = "autograder.zip"
+# Ubuntu's packages for the tools that language tables often name.
+_PACKAGES = {
+    **{tool: tool for tool in ("pypy3", "perl", "ruby", "ghc", "clang", "gfortran", "ocaml", "bash")},
+    "clang++": "clang",
+    "java": "default-jdk-headless",
+    "kotlinc": "kotlin",
+    "mcs": "mono-mcs",
+    "mono": "mono-runtime",
+    "php": "php-cli",
+    "sh": "dash",
+}
 _SETTINGS = "settings.json"
 
 
@@ -38,18 +52,30 @@ def export_autograder(lab_file: Path, folder: Path, sandbox: bool, warn: Callabl
         shutil.copytree(PACKAGES_FOLDER / package, folder / package, ignore=shutil.ignore_patterns("__pycache__"))
     for script in Path(__file__).with_name("autograder").iterdir():
         Path(shutil.copy(script, folder)).chmod(0o755)
+    _add_toolchains(folder / "setup.sh", session.languages, warn)
     for name, data in problem_files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(data)
     # Each submission is graded on a machine of its own, so all must be handed the same seed.
     seed_line = f"seed = {draw_seed()}\n" if lab.seed is None else ""
     (folder / "lab.toml").write_text(seed_line + text, encoding="utf-8")
-    (folder / _SETTINGS).write_text(json.dumps({"format": FORMAT, "sandbox": sandbox, "problem": problem}) + "\n")
+    (folder / _SETTINGS).write_text(
+        json.dumps({"format": FORMAT, "sandbox": sandbox, "problem": problem, "languages": local_tables()}) + "\n"
+    )
     files = sorted(path for path in folder.rglob("*") if path.is_file())
     with zipfile.ZipFile(folder / ARCHIVE, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
         for path in files:
             archive.write(path, path.relative_to(folder))
     return folder / ARCHIVE
+
+
+def _add_toolchains(setup: Path, languages: Languages, warn: Callable[[str], None]) -> None:
+    tools = {tool for language in languages.members for tool in tools_of(language)}
+    tools -= {language.tool for language in LANGUAGES}
+    pairs = "".join(f"{tool}:{_PACKAGES[tool]} " for tool in sorted(tools & _PACKAGES.keys()))
+    setup.write_bytes(setup.read_bytes().replace(b"for pair in ", f"for pair in {pairs}".encode()))
+    for tool in sorted(tools - _PACKAGES.keys()):
+        warn(f"setup.sh does not install {tool}; add the commands for that to setup.sh in {ARCHIVE}")
 
 
 def run_autograder(source: Path, root: Path) -> None:
@@ -72,8 +98,8 @@ def _grade_one(source: Path, root: Path) -> Grades:
     settings = json.loads((source / _SETTINGS).read_text())
     with Session(Options(sandbox=settings["sandbox"])) as session, tempfile.TemporaryDirectory() as out:
         session.hide(source, root)
-        lab = read_lab(session, source / "lab.toml", settings["problem"])
-        submission = read_one("student", root / "submission")
+        lab = read_lab(session, source / "lab.toml", settings["problem"], tables=settings.get("languages", {}))
+        submission = read_one("student", root / "submission", session.languages)
         return grade(session, lab, [submission], Path(out), lambda _: None, with_reference=False)
 
 

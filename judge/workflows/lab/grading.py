@@ -24,7 +24,7 @@ Tell = Callable[[str], None]
 
 _WORK = ".judge-work"  # Sources and builds stay here after a kill, and are removed when grading has finished.
 _REFERENCE = "reference"
-_BUILD_RULES = 2  # Raise this when a release builds more submissions, so that stored failures are tried again.
+_BUILD_RULES = 3  # Raise this when a release builds more submissions, so that stored failures are tried again.
 _ADVERSARY_RULES = 2  # Raise this when a release makes an adversary harder.
 
 
@@ -39,7 +39,7 @@ def grade(
         for folder in (out, out / "students"):
             remove_drafts(folder)
         grading = _Grading(session, lab, journal)
-        builds = grading.build(sources, session.settings(work), tell)
+        builds = grading.build(sources, session.settings(work, many=True), tell)
         if with_reference:  # It is the instructor's own code, so it needs no sandbox.
             builds |= grading.build({_REFERENCE: lab.task.references[False]}, BuildSettings(), tell)
         cases_run = grading.judge(builds, tell)
@@ -56,6 +56,8 @@ class _Grading:
         self.session, self.lab, self.journal = session, lab, journal
         self.seed = journal.seed if lab.seed is None else lab.seed
         self._setting = f"{lab.task.fingerprint()} {session.options.sandbox}"
+        if session.options.flags or session.languages.tables:
+            self._setting += f" {list(session.options.flags)} {session.languages.tables}"
 
     def build(self, sources: dict[str, Source], settings: BuildSettings, tell: Tell) -> dict[str, Build]:
         """The programs that have cases left."""

@@ -11,7 +11,8 @@ from judge.core.errors import UsageError
 from judge.core.facts import Rules
 from judge.engine.options import Options
 from judge.engine.session import Session
-from judge.tables import FLAG, LIST, NUMBER, TEXT, check_keys, list_of, read_toml, within
+from judge.languages.configuring import Tables, configure, local_tables, read_tables
+from judge.tables import FLAG, LIST, NUMBER, TABLE, TEXT, check_keys, list_of, read_toml, within
 from judge.tasks.expectations import matches
 from judge.tasks.loading import problem_key
 from judge.tasks.task import Task
@@ -21,7 +22,7 @@ from protocols.violations import printable
 MAX_CASES = 10_000
 
 _SETTINGS = {"batch": FLAG, "budget": NUMBER, "time_limit": NUMBER, "memory_limit": NUMBER}
-_LAB_KEYS = {"problem": TEXT, "title": TEXT, "seed": NUMBER, "group": LIST, **_SETTINGS}
+_LAB_KEYS = {"problem": TEXT, "title": TEXT, "seed": NUMBER, "group": LIST, "language": TABLE, **_SETTINGS}
 _GROUP_KEYS = {"name": TEXT, "points": NUMBER, "family": TEXT, "n": LIST, "cases": NUMBER, "tests": LIST, **_SETTINGS}
 
 
@@ -64,14 +65,25 @@ def total(points: list[float]) -> float:
     return int(exact) if exact.is_integer() else exact
 
 
-def read_lab(session: Session, path: Path, problem: str | None = None, untrusted: Path | None = None) -> Lab:
-    """`problem` replaces the file's own, where that has moved. No code is loaded from the folder `untrusted`."""
+def read_lab(
+    session: Session,
+    path: Path,
+    problem: str | None = None,
+    untrusted: Path | None = None,
+    tables: Tables | None = None,
+) -> Lab:
+    """`problem` replaces the file's own, where that has moved. No code is loaded from the folder `untrusted`.
+
+    The session gets the lab's languages. Their tables add to `tables`, which by default are those of `judge.toml`.
+    """
+    tables = local_tables(untrusted) if tables is None else tables
     fields = read_toml(path)
     session.hide(path)
     with within(path):
         if isinstance(fields.get("group"), dict):
             raise UsageError("each group starts with [[group]], in double brackets")
         check_keys(fields, _LAB_KEYS, required=("problem", "group"))
+        session.languages = configure(tables, read_tables(fields.get("language", {}), path.parent))
         shared = {name: fields[name] for name in _SETTINGS if name in fields}
         Options(seed=fields.get("seed", 0), **shared)
         key = problem_key(problem or fields["problem"], path.parent)

@@ -15,7 +15,7 @@ from judge.core.verdicts import Decision, Verdict
 from judge.languages.archive import Upload, read_entries, read_upload
 from judge.languages.entries import BROKEN_ZIP, Entry, in_folder, in_zip, is_zip
 from judge.languages.errors import UnclearProgram
-from judge.languages.registry import language_of
+from judge.languages.registry import STANDARD, Languages
 from protocols.violations import printable
 
 MAX_CLASS_MIB = 512  # of source files
@@ -50,14 +50,16 @@ class _Piece:
     entry: Entry  # with its path inside the submission
 
 
-def read_class(path: Path, skip: Iterable[Path]) -> list[Submission]:
+def read_class(path: Path, skip: Iterable[Path], languages: Languages = STANDARD) -> list[Submission]:
     """`skip` lists the paths that may lie among the submissions without being one."""
     submissions = []
     source_bytes = 0
     with ExitStack() as cleanup:
-        for owner, pieces in _by_student(_list_class(path, skip, cleanup)).items():
+        for owner, pieces in _by_student(_list_class(path, skip, cleanup, languages), languages).items():
             entries = [piece.entry for piece in pieces]
-            submission = _submission(_label_of(pieces), owner.name, partial(read_entries, entries))
+            submission = _submission(
+                _label_of(pieces, languages), owner.name, partial(read_entries, entries, languages)
+            )
             submissions.append(submission)
             if submission.upload:
                 source_bytes += sum(map(len, submission.upload.source_files.values()))
@@ -68,9 +70,9 @@ def read_class(path: Path, skip: Iterable[Path]) -> list[Submission]:
     return sorted(submissions, key=lambda submission: (submission.student.casefold(), submission.student))
 
 
-def read_one(student: str, path: Path) -> Submission:
+def read_one(student: str, path: Path, languages: Languages = STANDARD) -> Submission:
     """`path` is one student's file, folder or zip."""
-    return _submission(student, student, partial(read_upload, path))
+    return _submission(student, student, partial(read_upload, path, languages))
 
 
 def _submission(student: str, name: str, read: Callable[[], Upload]) -> Submission:
@@ -85,24 +87,24 @@ def _submission(student: str, name: str, read: Callable[[], Upload]) -> Submissi
     return Submission(student, name, upload)
 
 
-def _list_class(path: Path, skip: Iterable[Path], cleanup: ExitStack) -> list[Entry]:
+def _list_class(path: Path, skip: Iterable[Path], cleanup: ExitStack, languages: Languages) -> list[Entry]:
     try:
         if path.is_dir():
             return list(in_folder(path.resolve(), {other.resolve() for other in skip}))
         archive = cleanup.enter_context(zipfile.ZipFile(path))
-        return _without_outer_folders(list(in_zip(archive)))
+        return _without_outer_folders(list(in_zip(archive)), languages)
     except OSError as error:
         raise UsageError(f"{path}: {error.strerror}") from None
     except BROKEN_ZIP:
         raise UsageError(f"{path}: the submissions must be a folder or a whole zip file") from None
 
 
-def _without_outer_folders(entries: list[Entry]) -> list[Entry]:
+def _without_outer_folders(entries: list[Entry], languages: Languages) -> list[Entry]:
     """A zip of a class's folder has that folder, and maybe more, around the students. Go down to the students."""
     inside = entries
     beside: list[Entry] = []  # such as a README next to the outer folder
     while True:
-        students = _possible_students(inside)
+        students = _possible_students(inside, languages)
         if len(students) > 1:
             return inside + beside
         if not students or any(_MOODLE.fullmatch(student) for student in students):
@@ -113,8 +115,10 @@ def _without_outer_folders(entries: list[Entry]) -> list[Entry]:
         inside = [entry.moved_to(*entry.parts[1:]) for entry in below]
 
 
-def _possible_students(entries: list[Entry]) -> set[str]:
-    programs = {name for name in _top_files(entries) if language_of(name) or is_zip(name)}
+def _possible_students(entries: list[Entry], languages: Languages) -> set[str]:
+    programs = {
+        name for name in _top_files(entries) if languages.of(name) or languages.is_saved_as_text(name) or is_zip(name)
+    }
     return _top_folders(entries) | programs
 
 
@@ -126,7 +130,7 @@ def _top_files(entries: list[Entry]) -> set[str]:
     return {entry.parts[0] for entry in entries} - _top_folders(entries)
 
 
-def _by_student(entries: list[Entry]) -> dict[_Owner, list[_Piece]]:
+def _by_student(entries: list[Entry], languages: Languages) -> dict[_Owner, list[_Piece]]:
     """A student may have several top-level files and folders: `ann.py` and `ann.pdf`, or those of a course website."""
     files = _top_files(entries)
     from_canvas = _is_canvas_export(files)
@@ -139,7 +143,8 @@ def _by_student(entries: list[Entry]) -> dict[_Owner, list[_Piece]]:
                 website = _CANVAS.fullmatch(top)
             has_own_name = website is not None and Path(website["file"]).suffix != ""
             name = website["file"] if website and has_own_name else top
-            piece = _Piece(_EXTENSION.sub("", top), entry.moved_to(name))
+            label = _EXTENSION.sub("", Path(top).stem if languages.is_saved_as_text(top) else top)
+            piece = _Piece(label, entry.moved_to(name))
         else:
             piece = _Piece(top, entry.moved_to(*entry.parts[1:]))
         owner = _Owner(website["name"], website["number"]) if website else _Owner(piece.label)
@@ -153,9 +158,9 @@ def _is_canvas_export(files: set[str]) -> bool:
     return len({match["name"] for match in matches}) > 1
 
 
-def _label_of(pieces: list[_Piece]) -> str:
+def _label_of(pieces: list[_Piece], languages: Languages) -> str:
     """The label that came with the program, not with a report."""
     for piece in pieces:
-        if language_of(piece.entry.path):
+        if languages.of(piece.entry.path):
             return piece.label
     return pieces[0].label
