@@ -1,17 +1,13 @@
-"""The POSIX `Host`."""
+"""The POSIX `Host`. Every command imports this, so what few of them need is imported late."""
 
 import errno
-import fcntl
 import os
-import resource
 import shlex
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
 from judge.process.host import Host
-
-_ULIMITS = {"v": resource.RLIMIT_AS, "d": resource.RLIMIT_DATA, "f": resource.RLIMIT_FSIZE, "t": resource.RLIMIT_CPU}
 
 
 class PosixHost(Host):
@@ -32,7 +28,15 @@ class PosixHost(Host):
         return None if os.access(file, os.X_OK) else "it is not executable"
 
     def ulimits(self) -> dict[str, int]:
-        values = {flag: resource.getrlimit(kind)[0] for flag, kind in _ULIMITS.items()}
+        import resource
+
+        kinds = {
+            "v": resource.RLIMIT_AS,
+            "d": resource.RLIMIT_DATA,
+            "f": resource.RLIMIT_FSIZE,
+            "t": resource.RLIMIT_CPU,
+        }
+        values = {flag: resource.getrlimit(kind)[0] for flag, kind in kinds.items()}
         return {flag: value for flag, value in values.items() if value != resource.RLIM_INFINITY}
 
     def cache_home(self) -> Path:
@@ -46,6 +50,8 @@ class PosixHost(Host):
         return folder
 
     def try_lock(self, descriptor: int) -> bool:
+        import fcntl
+
         try:
             fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
