@@ -7,7 +7,7 @@ import tempfile
 
 import click
 
-from benchmarks import adversaries, classroom, diagnosis, load, queries, scale, speed
+from benchmarks import adversaries, classroom, diagnosis, load, queries, scale, speed, windows
 from judge.reports.layout import section, table
 
 BENCHMARKS = {
@@ -23,6 +23,7 @@ BENCHMARKS = {
     "scale": scale.growth,
     "adversary": scale.adversary_cost,
     "load": load.verdicts,
+    "windows": windows.against_plain_judge,
 }
 
 
