@@ -1,1 +1,1 @@
-"""The back end for any POSIX system. It measures a program only when the program ends. `linux` builds on it."""
+"""The back end for any POSIX system. `linux` builds on it."""

@@ -23,6 +23,7 @@ from judge.process.posix.ulimits import tight_ulimit
 
 _MAXRSS_PER_MIB = 2**20 if sys.platform == "darwin" else 2**10
 _ROOM_FOR_STACKS = 16  # Each thread's stack counts as data.
+_USUAL_STACK = 8 << 20
 _SHORTAGES = {
     errno.EAGAIN: "no room for another process (see 'ulimit -u')",
     errno.EMFILE: "no room for another open file (see 'ulimit -n')",
@@ -55,7 +56,8 @@ class PosixChild(Child):
     def kill(self) -> None:
         self._kill_group()
         if self.running:
-            os.kill(self.pid, signal.SIGKILL)  # It may have left the group.
+            with suppress(ProcessLookupError, PermissionError):
+                os.kill(self.pid, signal.SIGKILL)  # It may have left the group.
             self._wait(self.pid, 0)
 
     def ending(self) -> Ending:
@@ -75,13 +77,18 @@ class PosixChild(Child):
     def _start(self, command: Command, cleanup: ExitStack) -> None:
         if command.sandbox:
             raise JudgeError("the program must run in the sandbox, and this system has none")
-        # Nothing watches the memory while the program runs, so the kernel has to limit it.
-        memory = self.limits.memory_mib << 20
-        rlimits = basic_rlimits(self.limits)
-        stack = rlimits[resource.RLIMIT_STACK] = min(memory, PORTABLE_STACK_MIB << 20)
-        rlimits[resource.RLIMIT_DATA] = 2 * memory + 2**30 + _ROOM_FOR_STACKS * stack
-        self._spawn(command.argv, cwd=command.folder, preexec_fn=partial(_limit_self, rlimits))
+        self._spawn(command.argv, cwd=command.folder, preexec_fn=partial(_limit_self, self._rlimits()))
         cleanup.callback(self.kill)
+
+    def _rlimits(self) -> dict[int, int]:
+        """Nothing watches the memory while the program runs, so the kernel has to limit it."""
+        rlimits = self._rlimits_without_memory()
+        stacks = _ROOM_FOR_STACKS * rlimits[resource.RLIMIT_STACK]
+        return rlimits | {resource.RLIMIT_DATA: 2 * (self.limits.memory_mib << 20) + 2**30 + stacks}
+
+    def _rlimits_without_memory(self) -> dict[int, int]:
+        stack_mib = min(self.limits.memory_mib, PORTABLE_STACK_MIB)
+        return basic_rlimits(self.limits) | {resource.RLIMIT_STACK: stack_mib << 20}
 
     def _spawn(self, argv: Sequence[str], **options: Any) -> None:
         stdin, stdout, stderr = self.pipes.program_ends
@@ -93,7 +100,7 @@ class PosixChild(Child):
         self._started = time.monotonic()
 
     def _kill_group(self) -> None:
-        with suppress(ProcessLookupError, PermissionError):
+        with suppress(ProcessLookupError, PermissionError):  # macOS gives the second for a group of zombies.
             os.killpg(self.group, signal.SIGKILL)
 
     def _wait(self, pid: int, flags: int) -> None:
@@ -124,5 +131,13 @@ def _naming_shortages() -> Iterator[None]:
 
 def _limit_self(rlimits: dict[int, int]) -> None:
     for kind, value in rlimits.items():
-        with suppress(ValueError, OSError):  # Each system refuses some of them.
-            resource.setrlimit(kind, soft_and_hard(kind, value))
+        while not _set_limit(kind, value) and kind == resource.RLIMIT_STACK and value > _USUAL_STACK:
+            value //= 2
+
+
+def _set_limit(kind: int, value: int) -> bool:
+    try:
+        resource.setrlimit(kind, soft_and_hard(kind, value))
+    except (ValueError, OSError):  # Each system refuses some of them.
+        return False
+    return True

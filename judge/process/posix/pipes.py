@@ -20,6 +20,7 @@ class PosixPipes(Pipes):
     def __init__(self, tty: bool) -> None:
         super().__init__()
         self._read: Callable[[int, int], bytes] = os.read
+        self._is_terminal = tty
         their_input, self.input = os.pipe()
         self.errors, their_errors = os.pipe()
         if tty:
@@ -136,6 +137,8 @@ class PosixPipes(Pipes):
 
     def relay_quickly(self, interactor: Self, traffic: Traffic) -> None:
         """Three system calls a message."""
+        if self._is_terminal or interactor._is_terminal or not hasattr(select, "poll"):
+            return  # On macOS, poll() does not work on terminals, and some builds of Python lack it.
         routes = {
             self.output: (CONTESTANT, self._read, interactor),
             interactor.output: (JUDGE, interactor._read, self),

@@ -20,10 +20,13 @@ if TYPE_CHECKING:
 class PosixSystem(System):
     guarantees: tuple[str, ...] = (
         "Linux's /proc is not available, so",
-        "CPU and memory are measured when a program ends",
-        "a deadlock is seen only when the wall allowance ends",
-        "a process that leaves its process group is not ended",
+        "CPU and memory are sampled over all of a program's processes, with psutil or else with ps",
+        "a missing flush gets its hint after 3 s, and its verdict when the wall allowance ends",
+        "without psutil, a process that detaches itself at once is not ended",
     )
+
+    def __init__(self) -> None:
+        self._strangers: set[int] = set()
 
     def usable_cores(self) -> int:
         return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
@@ -42,9 +45,12 @@ class PosixSystem(System):
         return ALARM.ticking()
 
     def start(self, command: Command, limits: Limits, owns_strays: bool = True) -> Child:
+        from judge.process.posix.census import best_census
         from judge.process.posix.child import PosixChild
+        from judge.process.posix.watched import WatchedChild
 
-        return PosixChild(command, limits)
+        census = best_census()
+        return WatchedChild(command, limits, census, self._strangers) if census else PosixChild(command, limits)
 
     def alarm_rang(self) -> bool:
         return ALARM.rang

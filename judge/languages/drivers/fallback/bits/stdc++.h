@@ -1,0 +1,170 @@
+// Stands in for GCC's header of this name, where the compiler has none. It includes the standard library.
+#pragma once
+
+#include <cassert>
+#include <cctype>
+#include <cerrno>
+#include <cfenv>
+#include <cfloat>
+#include <cinttypes>
+#include <climits>
+#include <clocale>
+#include <cmath>
+#include <csetjmp>
+#include <csignal>
+#include <cstdarg>
+#include <cstddef>
+#include <cstdint>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <ctime>
+#include <cwchar>
+#include <cwctype>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <bitset>
+#include <chrono>
+#include <complex>
+#include <condition_variable>
+#include <deque>
+#include <exception>
+#include <forward_list>
+#include <fstream>
+#include <functional>
+#include <future>
+#include <initializer_list>
+#include <iomanip>
+#include <ios>
+#include <iosfwd>
+#include <iostream>
+#include <istream>
+#include <iterator>
+#include <limits>
+#include <list>
+#include <locale>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <new>
+#include <numeric>
+#include <ostream>
+#include <queue>
+#include <random>
+#include <ratio>
+#include <regex>
+#include <scoped_allocator>
+#include <set>
+#include <sstream>
+#include <stack>
+#include <stdexcept>
+#include <streambuf>
+#include <string>
+#include <system_error>
+#include <thread>
+#include <tuple>
+#include <type_traits>
+#include <typeindex>
+#include <typeinfo>
+#include <unordered_map>
+#include <unordered_set>
+#include <utility>
+#include <valarray>
+#include <vector>
+
+#if __cplusplus >= 201402L
+#if __has_include(<shared_mutex>)
+#include <shared_mutex>
+#endif
+#endif
+
+#if __cplusplus >= 201703L
+#if __has_include(<any>)
+#include <any>
+#endif
+#if __has_include(<charconv>)
+#include <charconv>
+#endif
+#if __has_include(<filesystem>)
+#include <filesystem>
+#endif
+#if __has_include(<memory_resource>)
+#include <memory_resource>
+#endif
+#if __has_include(<optional>)
+#include <optional>
+#endif
+#if __has_include(<string_view>)
+#include <string_view>
+#endif
+#if __has_include(<variant>)
+#include <variant>
+#endif
+#endif
+
+#if __cplusplus >= 202002L
+#if __has_include(<bit>)
+#include <bit>
+#endif
+#if __has_include(<compare>)
+#include <compare>
+#endif
+#if __has_include(<concepts>)
+#include <concepts>
+#endif
+#if __has_include(<format>)
+#include <format>
+#endif
+#if __has_include(<numbers>)
+#include <numbers>
+#endif
+#if __has_include(<ranges>)
+#include <ranges>
+#endif
+#if __has_include(<source_location>)
+#include <source_location>
+#endif
+#if __has_include(<span>)
+#include <span>
+#endif
+#if __has_include(<version>)
+#include <version>
+#endif
+#endif
+
+#if __cplusplus >= 202100L
+#if __has_include(<expected>)
+#include <expected>
+#endif
+#if __has_include(<flat_map>)
+#include <flat_map>
+#endif
+#if __has_include(<flat_set>)
+#include <flat_set>
+#endif
+#if __has_include(<mdspan>)
+#include <mdspan>
+#endif
+#if __has_include(<print>)
+#include <print>
+#endif
+#endif
+
+#ifdef _LIBCPP_VERSION
+// Contest code often calls these two from GCC's library. libc++ has no __lg, and its own __gcd refuses signed numbers.
+namespace std {
+template <class Integer>
+constexpr Integer __judge_gcd(Integer a, Integer b) {
+    return b == 0 ? a : __judge_gcd<Integer>(b, a % b);
+}
+
+template <class Integer>
+constexpr Integer __judge_lg(Integer n) {
+    return 63 - __builtin_clzll(n);
+}
+}  // namespace std
+#define __gcd __judge_gcd
+#define __lg __judge_lg
+#endif
