@@ -25,7 +25,7 @@ from judge.languages.machine import fault, own_ulimits, require_startable, rule_
 from judge.languages.program import Program, allowing
 from judge.languages.registry import STANDARD
 from judge.languages.sources import files_named
-from judge.languages.toolchains import Toolchain, find_command, find_toolchain, stamp_of
+from judge.languages.toolchains import Toolchain, find_command, find_toolchain, rule_out_stub, stamp_of
 from judge.process.command import Command, Sandbox
 from judge.process.system import HOST
 from judge.process.talk import run_filter
@@ -90,6 +90,7 @@ def _try_smallest(language: Language, sandbox: Sandbox | None, cache: Path | Non
                 return None
             command = job.program(build).command(_SMALLEST_PROGRAM_LIMITS)
         except CompileError as error:
+            rule_out_stub(language, str(error))
             status = error.status if isinstance(error, _Refused) else 0
             return str(error) if _proves_fault(language, str(error), status) else None
         ending, _ = run_filter(command, _SMALLEST_PROGRAM_LIMITS, b"", 0)
@@ -114,7 +115,7 @@ class _Job:
         """Its name covers all that is known before the compiler runs."""
         sources, language = self.sources, self.sources.language
         named = [(os.path.relpath(file, sources.home), digest_of(file)) for file in sources.named]
-        drivers = [digest_of(file) for file in sorted(DRIVERS.glob("*.*"))]
+        drivers = [digest_of(file) for file in sorted(DRIVERS.rglob("*.*")) if file.suffix != ".pyc"]
         settings = (sources.include, language.build_variables(self.sandbox is not None), self.sandbox is not None)
         # Under a new ulimit a runtime may not even start. Building again shows that before a case is blamed.
         machine = (stamp_of(language, self.toolchain), own_ulimits())

@@ -1,6 +1,7 @@
 """Finds the machine's own compilers and interpreters."""
 
 import os
+import re
 import shutil
 import subprocess
 from dataclasses import dataclass
@@ -12,6 +13,11 @@ from judge.languages.language import Language
 from judge.languages.machine import fault, own_ulimits
 from judge.process.command import changed
 from judge.process.system import HOST
+
+_STUB_SAYS = re.compile(
+    "Unable to locate a Java Runtime|No Java runtime present|No developer tools|invalid active developer path",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -56,6 +62,13 @@ def tools_of(language: Language) -> list[str]:
 def _other_tools(language: Language) -> list[str]:
     """A user's table may start other programs than the tool."""
     return [words[0] for words in (language.compile, language.run) if words and not words[0].startswith("{")]
+
+
+def rule_out_stub(language: Language, said: str) -> None:
+    """macOS has a javac and a g++ even where no compiler is installed. Whatever they are given, they only say so."""
+    if _STUB_SAYS.search(said):
+        complaint = said.strip().partition("\n")[0]
+        raise MissingToolchain(f"{language.title} needs '{language.tool}', and the PATH has only a stub: {complaint}")
 
 
 def version_of(language: Language) -> str:

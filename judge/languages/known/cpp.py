@@ -1,4 +1,4 @@
-"""C++, built by GCC."""
+"""C++, built by GCC or Clang."""
 
 import re
 from dataclasses import replace
@@ -13,6 +13,10 @@ class Cpp(c.C):
 
     def can_start(self, file: Path) -> bool:
         return super().can_start(file) or _is_function_style(file)
+
+    def compile_command(self, sources: Sources, tool: str, build: Path) -> list[str]:
+        """That folder is searched last, so its bits/stdc++.h serves only a compiler without one, as on macOS."""
+        return [*super().compile_command(sources, tool, build), "-idirafter", str(DRIVERS / "fallback")]
 
     def stage(self, sources: Sources, build: Path) -> list[str]:
         if not _is_function_style(sources.main):

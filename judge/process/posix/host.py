@@ -3,10 +3,12 @@
 import errno
 import os
 import shlex
+import sys
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
+from judge.core.facts import PORTABLE_STACK_MIB
 from judge.process.host import Host
 
 
@@ -39,6 +41,12 @@ class PosixHost(Host):
         values = {flag: resource.getrlimit(kind)[0] for flag, kind in kinds.items()}
         return {flag: value for flag, value in values.items() if value != resource.RLIM_INFINITY}
 
+    def gcc_command(self, words: list[str]) -> list[str]:
+        return [words[0], *_stack_flags(), *words[1:]]
+
+    def rustc_flags(self, rustc: str) -> tuple[str, ...]:
+        return tuple(f"-Clink-arg={flag}" for flag in _stack_flags())
+
     def cache_home(self) -> Path:
         return Path.home() / ".cache"
 
@@ -57,3 +65,8 @@ class PosixHost(Host):
         except BlockingIOError:
             return False
         return True
+
+
+def _stack_flags() -> list[str]:
+    """macOS refuses a large stack limit, but takes a size from the linker."""
+    return [f"-Wl,-stack_size,{PORTABLE_STACK_MIB << 20:#x}"] if sys.platform == "darwin" else []

@@ -26,7 +26,7 @@ class PosixSystem(System):
     )
 
     def __init__(self) -> None:
-        self._strangers: set[int] = set()
+        self._strangers: set[int] = set()  # processes that belong to no program
 
     def usable_cores(self) -> int:
         return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
@@ -50,7 +50,11 @@ class PosixSystem(System):
         from judge.process.posix.watched import WatchedChild
 
         census = best_census()
-        return WatchedChild(command, limits, census, self._strangers) if census else PosixChild(command, limits)
+        if census is None:
+            return PosixChild(command, limits)
+        if not self._strangers:
+            self._strangers.update(census.take())
+        return WatchedChild(command, limits, census, self._strangers)
 
     def alarm_rang(self) -> bool:
         return ALARM.rang
