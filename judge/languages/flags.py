@@ -2,11 +2,11 @@
 
 import os
 import re
-import shlex
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from judge.core.errors import UsageError
+from judge.process.system import HOST
 
 _FLAG_AND_PATH = re.compile(r"(-I|-L|-isystem|-iquote|-include|@|)(.*)", re.DOTALL)
 _BEFORE_A_PATH = ("-I", "-L", "-isystem", "-iquote", "-include", "-cp", "-classpath")
@@ -18,7 +18,7 @@ def split_words(text: str) -> tuple[str, ...]:
     if "\0" in text:
         raise UsageError(f"{text!r} holds a NUL character")
     try:
-        return tuple(shlex.split(text.replace("\\", "\\\\") if os.name == "nt" else text))
+        return tuple(HOST.split(text))
     except ValueError as error:
         raise UsageError(f"cannot split {text!r} into words: {str(error).lower()}") from None
 
