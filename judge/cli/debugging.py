@@ -23,6 +23,7 @@ from protocols.violations import printable
 @options.case
 @options.seed
 @options.budget
+@options.flags
 def debug(problem: str, words: tuple[str, ...], debugger: str | None, wait: bool, **settings: Any) -> None:
     """Run a program under a debugger, on one case.
 
@@ -34,7 +35,8 @@ def debug(problem: str, words: tuple[str, ...], debugger: str | None, wait: bool
     from judge.core.results import CaseResult, Turn
     from judge.core.verdicts import MEANINGS
     from judge.engine.options import Options
-    from judge.reports.terminal import explain, render_turn
+    from judge.reports.failure import explain
+    from judge.reports.terminal import render_turn
     from judge.tasks.loading import problem_key
     from judge.workflows.debug.debug import Screen
     from judge.workflows.debug.debug import debug as run_session

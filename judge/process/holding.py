@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 if sys.platform == "win32":
@@ -31,6 +32,7 @@ if sys.platform == "win32":
 
 else:
     _PTRACE_TRACEME, _PTRACE_DETACH = 0, 17
+    _LOOKS_TO_BE_SURE = 3  # A debugger that is still attaching waits for a SIGSTOP of its own.
     _PR_SET_PTRACER, _ANY_TRACER = 0x59616D61, -1
 
     def start_held(argv: Sequence[str], **options: Any) -> "subprocess.Popen[bytes]":
@@ -41,6 +43,7 @@ else:
 
         def stop_after_exec() -> None:
             prctl(_PR_SET_PTRACER, ctypes.c_long(_ANY_TRACER), None, None, None)  # Yama allows only ancestors.
+            signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGCONT])  # It still works, but is not reported.
             if ptrace(_PTRACE_TRACEME, 0, None, None):
                 raise PermissionError
 
@@ -53,4 +56,12 @@ else:
         return process
 
     def release_to_debugger(process: "subprocess.Popen[bytes]") -> None:
-        """Here the debugger itself resumes a stopped process."""
+        """Once a debugger holds the process, take back the SIGSTOP, which the debugger would report twice."""
+        if sys.platform != "linux":
+            return
+        looks_while_traced = 0
+        while looks_while_traced < _LOOKS_TO_BE_SURE and process.poll() is None:
+            is_held = b"(tracing stop)" in Path(f"/proc/{process.pid}/status").read_bytes()
+            looks_while_traced = looks_while_traced + 1 if is_held else 0
+            time.sleep(0.02)
+        process.send_signal(signal.SIGCONT)
