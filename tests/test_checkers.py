@@ -126,14 +126,12 @@ def test_a_lead_of_two_parts_in_ten_to_the_sixteen_decides():
     assert "floating point" in raised.value.hint
 
 
-@pytest.mark.parametrize(
-    ("text", "answer", "hint"),
-    [("3  1 15 37  42 8 25  77 2 1", "2 3 1", "inverse"), ("2  9 4  4 1", "1 2", "sum")],
-)
-def test_a_wrong_idea_is_recognised(text, answer, hint):
+@pytest.mark.parametrize(("n", "is_named"), [(3, False), (7, True)])
+def test_an_inverse_answer_is_named_only_where_luck_is_ruled_out(n, is_named):
+    weights = [[9 if j == (i + 1) % n else 1 for j in range(n)] for i in range(n)]
     with pytest.raises(WrongAnswer) as raised:
-        ORNAMENTS.check(ORNAMENTS.parse(text), answer.split())
-    assert hint in raised.value.hint
+        ORNAMENTS.check(weights, [str((i + 1) % n + 1) for i in range(n)])
+    assert ("inverse" in (raised.value.hint or "")) == is_named
 
 
 @pytest.mark.parametrize(("name", "family"), FAMILIES)

@@ -39,7 +39,7 @@ def test_a_failure_is_explained_and_its_command_reruns_it():
     first = cli("run", "tournament", "--family=sorted", "--n=2", "--cases=3", "--seed=4", program, status=1).stdout
     for part in (
         "2 just before 1",
-        "Hint: The path may be reversed",
+        "Hint: The program never compared 2 and 1",
         "contestant  answer 2 1",
         "  why",
         "3 of 3 cases",

@@ -34,7 +34,7 @@ CAUSES = {
     "PE/illegal_query_then_spin.py": ("line 1, 'compare 0 1'", "start at 1"),
     "PE/done_after_answer.py": ("line 2, 'done'", "standard error"),
     "PE/not_utf8.py": (r"\xff\x1b[31m", "standard error"),
-    "WA/wrong_answer_then_exit_1.c": ("2 just before 1", "reversed"),
+    "WA/wrong_answer_then_exit_1.c": ("2 just before 1", "never compared 2 and 1"),
     "IDLE/no_flush.c": ("waits for input", "is proved"),
     "IDLE/no_flush.py": ("waits for input", "flush=True"),
     "IDLE/NoFlush.java": ("waits for input", "out.flush()"),

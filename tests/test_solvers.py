@@ -2,6 +2,7 @@
 
 import statistics
 from contextlib import redirect_stdout
+from dataclasses import replace
 from io import StringIO
 from itertools import pairwise, permutations
 from random import Random
@@ -23,6 +24,7 @@ from judge.core.verdicts import judge_output
 from judge.problems.matrix.optimality import improve
 from judge.problems.strategies import keys_weights
 from judge.strategies import ornaments_matrices
+from judge.tasks.diagnosis import hint_from_dialogue
 from judge.tasks.plugins import load_problem
 
 
@@ -126,7 +128,8 @@ def test_the_adversary_rejects_neighbours_whose_order_is_only_implied():
         game = start_dialogue(load_problem("tournament"), Generated("adversary", 4), None)
         assert [game.feed(b"compare %d %d\n" % pair) for pair in pairs] == [b"<\n"] * len(pairs)
         game.feed(b"answer 1 4 3 2\n")
-        return judge_output(game.finish(clean_exit=True))
+        decision = judge_output(game.finish(clean_exit=True))
+        return replace(decision, hint=hint_from_dialogue(game, decision))
 
     implied = decide((1, 2), (3, 4), (2, 4))
     assert (implied.verdict, "1 just before 4" in implied.message) == ("WA", True)

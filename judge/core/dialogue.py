@@ -14,7 +14,7 @@ from itertools import chain, islice, repeat
 from types import MethodType
 from typing import Any, Callable
 
-from judge.core.problem import Adversary, AnyProblem, Shortcut
+from judge.core.problem import Adversary, AnyProblem, Exchange, Shortcut
 from judge.core.results import CONTESTANT, JUDGE, Turn
 from judge.core.verdicts import Heard
 from protocols.lines import BYTE_ORDER_MARK, LineReader, line_cap, output_cap
@@ -172,6 +172,14 @@ class Dialogue(Game):
         heard, replies = self._lines_heard(), bytes(self._replies).splitlines(keepends=True)
         exchanges = zip(islice(heard, len(replies)), zip(repeat(JUDGE), replies))
         return chain([(JUDGE, self.opening)], chain.from_iterable(exchanges), heard)
+
+    def asked(self) -> list[list[str]]:
+        """The operands of each query that was counted, so also of one past the budget."""
+        lines = filter(None, map(split_words, self.output.removeprefix(BYTE_ORDER_MARK).split(b"\n")))
+        return [words[1:] for words in islice(lines, self.queries)]
+
+    def exchanges(self) -> list[Exchange]:
+        return list(zip(self.asked(), self._replies.decode().split("\n")[:-1]))
 
     def _take(self, line: bytes) -> None:
         if self.finished:

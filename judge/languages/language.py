@@ -39,6 +39,16 @@ class Sources:
 
 
 @dataclass(frozen=True)
+class ReadingAdvice:
+    """For each way to misread the judge, the code that usually causes it."""
+
+    late: str = ""  # Something is left unread.
+    unmatched: str = ""  # A reply never equals the text that it is compared with.
+    to_the_end: str = ""  # It waits for the end of the input.
+    ahead: str = ""  # It waits for what follows a line.
+
+
+@dataclass(frozen=True)
 class Language:
     """Data is enough for a simple language. One that needs more overrides the methods.
 
@@ -54,6 +64,7 @@ class Language:
     run: tuple[str, ...]
     flush: str  # the code that flushes standard output
     smallest_program: str  # built to test the toolchain; empty if we know none
+    reading: ReadingAdvice = ReadingAdvice()
     link: tuple[str, ...] = ()
     sanitizer_flags: tuple[str, ...] = ()  # for a second build, which names the line of a crash
     flags: tuple[str, ...] = ()  # the user's, for the compiler

@@ -5,12 +5,13 @@ import shutil
 import stat
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 
 from judge.core.errors import UsageError
 from judge.core.facts import Limits
 from judge.languages.known import python
+from judge.languages.language import ReadingAdvice
 from judge.languages.machine import require_startable
 from judge.languages.registry import LANGUAGES, STANDARD, Languages, language_named
 from judge.languages.saved import require_plain_script
@@ -44,6 +45,14 @@ class Program:
         keys = [self.language] if self.language else _COMMON_LANGUAGES
         languages = filter(None, map(language_named, keys))
         return "\n".join(f"In {language.title}: {language.flush}" for language in languages)
+
+    @property
+    def reading_advice(self) -> ReadingAdvice:
+        """Each piece is empty, or a further line for a hint."""
+        language = language_named(self.language) if self.language else None
+        if not language:
+            return ReadingAdvice()
+        return ReadingAdvice(*(piece and f"\nIn {language.title}: {piece}" for piece in astuple(language.reading)))
 
     def with_arguments(self, *arguments: str) -> "Program":
         return replace(self, argv=(*self.argv, *arguments))

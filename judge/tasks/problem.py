@@ -16,6 +16,8 @@ from judge.core.verdicts import Decision, Verdict, decide
 from judge.files import read_text
 from judge.languages.program import Program
 from judge.process.talk import talk
+from judge.tasks.diagnosis import find_cause, hint_from_dialogue
+from judge.tasks.experiments import Experiments
 from judge.tasks.plugins import load_problem, origin
 from judge.tasks.problem_generator import ProblemGenerator
 from judge.tasks.referee import Counts, Played, Referee, Transcript
@@ -62,7 +64,10 @@ class PlayedGame(Played):
 
     @classmethod
     def of(cls, game: Game, ending: Ending, rules: Rules) -> "PlayedGame":
-        return cls(ending, decide(game.finish(ending.clean), ending, rules.limits), game)
+        decision = decide(game.finish(ending.clean), ending, rules.limits)
+        if game.fault:
+            decision = replace(decision, hint=hint_from_dialogue(game, decision))
+        return cls(ending, decision, game)
 
     def counts(self) -> Counts:
         game = self.game
@@ -126,6 +131,9 @@ class ProblemReferee(Referee):
         game = start_game(load_problem(self.key), case, rules.batch, rules.budget)
         ending = talk(program.command(rules.limits, rules.tty), rules.limits, game, listen)
         return PlayedGame.of(game, ending, rules)
+
+    def find_cause(self, program: Program, rules: Rules, verdict: Verdict) -> str | None:
+        return find_cause(Experiments(load_problem(self.key), program, rules), verdict)
 
     def read_input(self, path: Path, batch: bool) -> tuple[list[Case], list[str]]:
         problem = load_problem(self.key)

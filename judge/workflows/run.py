@@ -12,6 +12,7 @@ from judge.core.results import CaseResult, Listen, Report
 from judge.core.verdicts import Verdict
 from judge.engine.building import Build, ProgramChoice
 from judge.engine.case import Outcome
+from judge.engine.causes import explain_first_failure
 from judge.engine.options import Options
 from judge.engine.sanitizing import with_crash_site
 from judge.engine.selection import choose_cases
@@ -66,6 +67,7 @@ def _run(session: Session, problem: Problem, choice: ProgramChoice, progress: Pr
         if left and (reason := _reason_to_stop(outcome, options)):
             warnings.append(f"{reason}, so the remaining cases were not run: {_names(unfinished, left)}")
             break
+    results = explain_first_failure(session, task, build.program, rules, results)
     if first_failure:
         place, trial = first_failure
         results[place] = with_crash_site(session, task, trial, results[place])

@@ -11,6 +11,7 @@ from judge.languages.flags import names_linked_file
 from judge.languages.inputs import Inputs, files_in_rules, relative_to
 from judge.languages.language import (
     Language,
+    ReadingAdvice,
     Sources,
     ends_line_like_backslash,
     folders_in,
@@ -93,6 +94,12 @@ LANGUAGE = C(
     run=("{build}/program",),
     flush="fflush(stdout);",
     debugging=Debugging(flags=("-g", "-O0")),
+    reading=ReadingAdvice(
+        late='scanf("%c") reads a newline too. Write " %c", with a space.',
+        unmatched="== does not compare strings, and fgets keeps the newline. Test reply[0] == '<'.",
+        to_the_end="fread, or a loop until EOF, does that.",
+        ahead='a space or "\\n" at the end of scanf\'s format waits for the next line.',
+    ),
     smallest_program="#include <stdio.h>\nint main(void) {}",
     entry_point=r"\bmain\s*\(",
     compiles_together=True,

@@ -5,7 +5,15 @@ from dataclasses import replace
 from pathlib import Path
 
 from judge.languages.known import c
-from judge.languages.language import DRIVERS, Sources, has_solution_class, read_source, without_comments, write_source
+from judge.languages.language import (
+    DRIVERS,
+    ReadingAdvice,
+    Sources,
+    has_solution_class,
+    read_source,
+    without_comments,
+    write_source,
+)
 
 
 class Cpp(c.C):
@@ -51,6 +59,12 @@ LANGUAGE = Cpp(
     run=("{build}/program",),
     flush="std::cout << std::endl; or fflush(stdout);",
     debugging=c.LANGUAGE.debugging,
+    reading=ReadingAdvice(
+        late='getline after >>, and scanf("%c"), read the newline that was left. Use std::cin >> reply.',
+        unmatched="== does not compare char arrays, and fgets keeps the newline. Test reply[0] == '<'.",
+        to_the_end="fread, or a loop such as while (std::cin >> x), does that.",
+        ahead='a space or "\\n" at the end of scanf\'s format waits for the next line.',
+    ),
     smallest_program="#include <vector>\nint main() {}",
     entry_point=r"\bmain\s*\(",
     compiles_together=True,

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from judge.languages.debugging import Debugging
-from judge.languages.language import Language, Sources, read_source, without, write_source
+from judge.languages.language import Language, ReadingAdvice, Sources, read_source, without, write_source
 
 
 class Go(Language):
@@ -25,6 +25,11 @@ LANGUAGE = Go(
     run=("{build}/program",),
     flush="writer.Flush()",
     debugging=Debugging(flags=("-gcflags=-N -l",)),
+    reading=ReadingAdvice(
+        late="fmt.Scanf can leave a newline unread. Use fmt.Fscan.",
+        unmatched="ReadString keeps the newline. Use strings.TrimSpace.",
+        to_the_end="io.ReadAll does that.",
+    ),
     smallest_program="package main\nfunc main() {}",
     entry_point=r"\bfunc\s+main\s*\(",
     compiles_together=True,

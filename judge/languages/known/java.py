@@ -10,6 +10,7 @@ from judge.languages.errors import CompileError
 from judge.languages.language import (
     DRIVERS,
     Language,
+    ReadingAdvice,
     Sources,
     has_solution_class,
     read_source,
@@ -113,6 +114,12 @@ LANGUAGE = Java(
         listen=("-agentlib:jdwp=transport=dt_socket,server=y,suspend=y,quiet=y,address={address}",),
         attach="jdb -connect com.sun.jdi.SocketAttach:hostname=127.0.0.1,port={port}\n"
         "In an IDE: attach to a remote JVM at {address}.",
+    ),
+    reading=ReadingAdvice(
+        late="nextLine() after nextInt() returns the rest of that line. Use next().",
+        unmatched='== does not compare strings. Use reply.equals("<").',
+        to_the_end="readAllBytes(), or a loop on hasNext(), does that.",
+        ahead="hasNext() waits for the next line.",
     ),
     smallest_program="class Smallest { public static void main(String[] arguments) {} }",
     entry_point=r"\b(void\s+main|specialSort)\s*\(",

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from judge.languages.debugging import Debugging
-from judge.languages.language import Language, read_source, without
+from judge.languages.language import Language, ReadingAdvice, read_source, without
 
 _LOCAL_IMPORT = re.compile(r"""(?:require\(|from)\s*["'](\.[^"'\n]+)["']""")
 
@@ -30,6 +30,10 @@ LANGUAGE = JavaScript(
         debuggers=(),
         listen=("--inspect-brk={address}",),
         attach="node inspect {address}\nIn an IDE or in chrome://inspect: attach to Node at {address}.",
+    ),
+    reading=ReadingAdvice(
+        unmatched="text from readSync or a 'data' event keeps its newline. Use trim().",
+        to_the_end="rl.on('close'), stdin.on('end') and readFileSync(0) do that. Use rl.on('line') or fs.readSync.",
     ),
     smallest_program=";",
     locate=("-p", "process.execPath"),

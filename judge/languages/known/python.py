@@ -9,7 +9,16 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from judge.languages.debugging import Debugging
-from judge.languages.language import DRIVERS, Language, Sources, has_solution_class, is_wide, read_source, without
+from judge.languages.language import (
+    DRIVERS,
+    Language,
+    ReadingAdvice,
+    Sources,
+    has_solution_class,
+    is_wide,
+    read_source,
+    without,
+)
 from judge.process.system import HOST
 
 _CHECK_SYNTAX = """\
@@ -99,6 +108,12 @@ LANGUAGE = Python(
         listen_check=("-c", "import debugpy"),
         listen_needs="debugpy; install it with: {tool} -m pip install debugpy",
         attach="In VS Code: 'Python Debugger: Remote Attach', with the host 127.0.0.1 and the port {port}.",
+    ),
+    reading=ReadingAdvice(
+        late="read each reply whole, with input().",
+        unmatched="sys.stdin.readline() keeps the newline, and bytes never equal a str. Use input().",
+        to_the_end="sys.stdin.read() and readlines() do that. Use input().",
+        ahead="each call of input() takes a line.",
     ),
     smallest_program="pass",
     locate=("-I", "-Xutf8", "-c", "import sys; print(sys.executable, sys.prefix, sys.base_prefix, sep='\\n')"),

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from judge.languages.debugging import Debugging
 from judge.languages.inputs import Inputs, files_in_rules, relative_to
-from judge.languages.language import Language, Sources, read_source, without
+from judge.languages.language import Language, ReadingAdvice, Sources, read_source, without
 from judge.process.system import HOST
 
 # Matches `mod name`, `include!("name")` and the macros like it, and `#[path = "name"]`.
@@ -59,6 +59,10 @@ LANGUAGE = Rust(
     run=("{build}/program",),
     flush="out.flush().unwrap();",
     debugging=Debugging(flags=("-g",)),
+    reading=ReadingAdvice(
+        unmatched="read_line keeps the newline, and adds to the string. Use clear() and trim().",
+        to_the_end="read_to_string does that. Use read_line.",
+    ),
     smallest_program="fn main() {}",
     entry_point=r"\bfn\s+main\s*\(",
     locate=("--print", "sysroot"),

@@ -10,7 +10,8 @@ from typing import Any, Callable
 
 from judge.problems.matrix.adversary import MatrixAdversary
 from judge.problems.matrix.families import FAMILIES, Draft
-from judge.problems.matrix.rules import Matrix, MatrixProblem
+from judge.problems.matrix.hints import ExplainedMatrixProblem
+from judge.problems.matrix.rules import Matrix
 from judge.problems.matrix.uniqueness import has_clear_best, with_clear_lead
 from protocols.messages import GREATER, LESS
 
@@ -29,7 +30,7 @@ case print the keys one to a line, with a blank line between cases."""
 CERTAIN = 100_000
 
 
-class Keys(MatrixProblem):
+class Keys(ExplainedMatrixProblem):
     name = "keys"
     title = "give each keyhole a key so that an explosion is least likely"
     statement = STATEMENT
@@ -39,6 +40,7 @@ class Keys(MatrixProblem):
     hard_families = ("rank-one", "ties", "trap")  # the first for lazy solvers, the others for bisection
 
     top = CERTAIN - 1
+    certain = CERTAIN
     places = 5
     cell_range = "a number from 0.00001 to 0.99999 with at most five decimals"
     inverse_hint = "The inverse permutation is right: list the key for each keyhole, not the other way round."

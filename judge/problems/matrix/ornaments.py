@@ -10,8 +10,9 @@ from typing import Any, Callable
 
 from judge.problems.matrix.adversary import MatrixAdversary
 from judge.problems.matrix.families import FAMILIES, Draft, precision
+from judge.problems.matrix.hints import ExplainedMatrixProblem
 from judge.problems.matrix.optimality import inverse
-from judge.problems.matrix.rules import Matrix, MatrixProblem
+from judge.problems.matrix.rules import Matrix
 from protocols.messages import GREATER, LESS
 
 STATEMENT = """\
@@ -25,7 +26,7 @@ BATCH_STATEMENT = """\
 The input is N and then N rows of a. Print the ornament for each position on one line."""
 
 
-class Ornaments(MatrixProblem):
+class Ornaments(ExplainedMatrixProblem):
     name = "ornaments"
     title = "put each ornament in a position so that the product of confidences is greatest"
     statement = STATEMENT

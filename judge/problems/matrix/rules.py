@@ -15,13 +15,15 @@ from judge.core.problem import Exchange, Picture, Problem
 from judge.problems.grids import Form, Row, read_grids
 from judge.problems.indices import cuts, labels
 from judge.problems.matrix.cells import as_meant
-from judge.problems.matrix.optimality import FloatSearch, improve, inverse, product
+from judge.problems.matrix.optimality import improve, inverse, product
 from judge.problems.matrix.uniqueness import best_assignment
 from protocols.messages import EQUAL, parse_decimal, parse_index, parse_permutation
 from protocols.violations import BadMessage, Violation, WrongAnswer, excerpt, quote
 
 Matrix = list[list[int]]
 
+
+_MIN_N_TO_RULE_OUT_LUCK = 7  # Below it, a wrong answer is too often the inverse of the right one by chance.
 _MAX_N_TO_SIMPLIFY_CELLS = 8
 _MAX_N_TO_SOLVE_FOR_MESSAGE = 100
 
@@ -116,12 +118,16 @@ class MatrixProblem(Problem[Matrix]):
         legend = ["[ ] the answer given" + ("   * a better choice" if better else "")] if given else []
         return Picture("\n".join(lines + legend), grid=grid)
 
-    def recap(self, n: int, exchanges: list[Exchange]) -> str:
+    def bounds(self, n: int, exchanges: list[Exchange]) -> Bounds:
         bounds = Bounds(n, self.top)
         says_below, says_above = self.order
         for query, reply in exchanges:
             row, column, pivot = self.parse_query(query, n)
             bounds.learn(row, column, pivot, below=reply == says_below, above=reply == says_above)
+        return bounds
+
+    def recap(self, n: int, exchanges: list[Exchange]) -> str:
+        bounds = self.bounds(n, exchanges)
 
         def span(low: int, high: int) -> str:
             ends = sorted({self.cell(low), self.cell(high)}, key=float)
@@ -144,13 +150,11 @@ class MatrixProblem(Problem[Matrix]):
 
     def _hint(self, hidden: Matrix, given: list[int], better: list[int]) -> str | None:
         value, better_value = product(hidden, given), product(hidden, better)
-        if product(hidden, inverse(given)) >= better_value and improve(hidden, inverse(given)) is None:
+        is_large = len(hidden) >= _MIN_N_TO_RULE_OUT_LUCK
+        if is_large and product(hidden, inverse(given)) >= better_value and improve(hidden, inverse(given)) is None:
             return self.inverse_hint
         if (better_value - value) * 10**9 < value:
             return "The two products nearly tie, and floating point cannot order them. Compare them exactly."
-        gains_by_sum = sum(row[j] - row[k] for row, j, k in zip(hidden, given, better)) > 0
-        if gains_by_sum and not FloatSearch(hidden, given).cycle:
-            return "This answer is the best by sum, but the product counts. Add up logarithms instead."
         return None
 
     def _parse_row(self, index: int, row: Row) -> list[int]:

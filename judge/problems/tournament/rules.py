@@ -15,6 +15,7 @@ from judge.problems.grids import Form, Row, read_grids
 from judge.problems.indices import cuts
 from judge.problems.tournament.adversary import TournamentAdversary
 from judge.problems.tournament.families import FAMILIES
+from judge.problems.tournament.hints import TournamentHints
 from judge.problems.tournament.relation import Relation, parse_pair
 from protocols.messages import EQUAL, GREATER, LESS, parse_permutation
 from protocols.violations import Violation, WrongAnswer, quote
@@ -35,7 +36,7 @@ _PACKED = "bits"
 _MAX_N_TO_REVERSE_EDGES = 30
 
 
-class Tournament(Problem[Relation]):
+class Tournament(TournamentHints, Problem[Relation]):
     name = "tournament"
     title = "order the elements of a hidden tournament so that each is less than the next"
     statement = STATEMENT
@@ -87,7 +88,7 @@ class Tournament(Problem[Relation]):
         if not wrong:
             return
         a, b = path[wrong[0]] + 1, path[wrong[0] + 1] + 1
-        hint = _hint(hidden, a - 1, b - 1, all_backwards=len(wrong) == hidden.n - 1)
+        hint = "Every step of the path is backwards." if len(wrong) == hidden.n - 1 > 2 else None
         places = f"places {wrong[0] + 1} and {wrong[0] + 2}"
         raise WrongAnswer(f"the answer has {a} just before {b} ({places}), but {b} < {a}", hint)
 
@@ -165,20 +166,6 @@ def _halves_of_queries(n: int) -> tuple[dict[bytes, int], dict[bytes, int]]:
 @cache
 def _bits_to_tell_orders_apart(n: int) -> int:
     return (math.factorial(n) - 1).bit_length()
-
-
-def _hint(hidden: Relation, a: int, b: int, all_backwards: bool) -> str | None:
-    """Why an answer may have put a just before b, although b < a."""
-    between = next((c for c in range(hidden.n) if hidden.less(a, c) and hidden.less(c, b)), None)
-    if all_backwards and (between is None or hidden.n > 3):
-        verb = "is" if hidden.n > 2 else "may be"  # With two elements, every wrong path is a reversed one.
-        return f"The path {verb} reversed: list the least element first."
-    if between is None:
-        return None
-    cycle = f"{a + 1} < {between + 1} < {b + 1} < {a + 1}"
-    # In a cycle of three elements, the two mistakes give the same answer.
-    other_cause = " Or else the path is reversed." if all_backwards else ""
-    return f"The relation is not transitive ({cycle}), so only a reply proves the order of neighbours.{other_cause}"
 
 
 def _greater_elements(pairs: list[tuple[int, int]]) -> list[str]:

@@ -12,6 +12,7 @@ from judge.core.problem import ADVERSARY
 from judge.core.results import CaseResult, Report
 from judge.core.verdicts import Decision, Verdict
 from judge.engine.building import Build, Source
+from judge.engine.causes import Suspect, with_causes
 from judge.engine.session import Session, Trial
 from judge.files import remove_drafts
 from judge.languages.build import BuildSettings
@@ -86,7 +87,24 @@ class _Grading:
         for done, (place, outcome) in enumerate(self.session.judge_unordered(self.lab.task, trials), 1):
             self.journal.add(keys[place], _with_short_paths(outcome.result, trials[place].build))
             tell(f"judged {done:,} of {len(trials):,} cases")
+        self._explain(builds, tell)
         return len(trials)
+
+    def _explain(self, builds: dict[str, Build], tell: Tell) -> None:
+        """Look for the cause of each program's first failure."""
+        suspects = {}
+        for digest, build in builds.items():
+            for group in self._groups(digest):
+                keys = (self._key(digest, group.rules, case) for case in group.cases(self.seed))
+                if key := next((key for key in keys if self.journal.results[key].verdict is not Verdict.AC), None):
+                    suspects[key] = Suspect(build.program, group.rules, self.journal.results[key])
+                    break
+        if suspects:
+            tell(f"looking for the causes of {len(suspects):,} failures")
+        explained = with_causes(self.session, self.lab.task, list(suspects.values()))
+        for key, result in zip(suspects, explained, strict=True):
+            if result != self.journal.results[key]:
+                self.journal.add(key, result)
 
     def marks_of(self, submission: Submission) -> Marks:
         digest = submission.upload.digest if submission.upload else ""

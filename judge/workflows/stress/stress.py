@@ -13,6 +13,7 @@ from judge.core.facts import MAX_CASES
 from judge.core.verdicts import Verdict
 from judge.engine.building import ProgramChoice
 from judge.engine.case import Failure, Outcome
+from judge.engine.causes import Suspect, with_causes
 from judge.engine.options import Options
 from judge.engine.sanitizing import with_crash_site
 from judge.engine.session import Problem, Session, Trial
@@ -76,7 +77,8 @@ def _stress(
         # The workers may still be busy, or may have lost a message to the interruption.
         session.pool.close()
         report.counterexample = _save(shrinker, session.call(generator.text, shrinker.best.instance), out)
-    result = with_crash_site(session, task, Trial(build, shrinker.best.instance, rules), report.counterexample.result)
+    [result] = with_causes(session, task, [Suspect(build.program, rules, report.counterexample.result)])
+    result = with_crash_site(session, task, Trial(build, shrinker.best.instance, rules), result)
     report.counterexample = replace(report.counterexample, hint=result.hint, result=result)
 
 

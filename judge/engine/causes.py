@@ -1,0 +1,59 @@
+"""Looks for a failure's cause by experiments. They take several runs, so only a failure that is shown gets them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+from judge.core.facts import Rules
+from judge.core.results import CaseResult
+from judge.core.verdicts import Verdict
+from judge.engine.flushing import PROVED
+from judge.engine.pool import Job
+from judge.engine.session import Session
+from judge.languages.program import Program
+from judge.tasks.task import Task
+from protocols.violations import printable
+
+_WORTH_EXPERIMENTS = (Verdict.WA, Verdict.QLE, Verdict.RE, Verdict.IDLE)
+_PATIENCE_SECONDS = 60.0
+
+
+class Suspect(NamedTuple):
+    program: Program | None
+    rules: Rules
+    failure: CaseResult
+
+
+def with_causes(session: Session, task: Task, suspects: Sequence[Suspect]) -> Iterator[CaseResult]:
+    """Each failure, with its cause in the hint if one is found. Nothing else changes, even if an experiment fails."""
+    jobs = {
+        place: Job(partial(task.referee.find_cause, program, rules, failure.verdict), _PATIENCE_SECONDS)
+        for place, (program, rules, failure) in enumerate(suspects)
+        if program and failure.verdict in _WORTH_EXPERIMENTS and PROVED not in (failure.hint or "")
+    }
+    causes = dict(zip(jobs, session.pool.map(jobs.values()), strict=True))
+    for place, suspect in enumerate(suspects):
+        cause = causes.get(place)
+        yield _with_cause(suspect.failure, printable(cause)) if isinstance(cause, str) else suspect.failure
+
+
+def explain_first_failure(
+    session: Session, task: Task, program: Program | None, rules: Rules, results: list[CaseResult]
+) -> list[CaseResult]:
+    """The same results. Later failures that look just like the first share its hint."""
+    first = next((result for result in results if result.verdict is not Verdict.AC), None)
+    if first is None or any(result.verdict is Verdict.JE for result in results):
+        return results
+    [explained] = with_causes(session, task, [Suspect(program, rules, first)])
+    looks = (first.verdict, first.message, first.hint)
+    return [
+        replace(result, hint=explained.hint) if (result.verdict, result.message, result.hint) == looks else result
+        for result in results
+    ]
+
+
+def _with_cause(failure: CaseResult, cause: str) -> CaseResult:
+    if not failure.hint or failure.verdict is Verdict.IDLE:  # An idle program's own hint only lists what may be wrong.
+        return replace(failure, hint=cause)
+    return failure if cause in failure.hint else replace(failure, hint=f"{cause}\n{failure.hint}")

@@ -1,0 +1,70 @@
+"""Reads evidence out of finished games. The built-in problems give their hints through this interface.
+
+Invariant: a hint about one game states only what that game proves. A cause needs several games, on probes: fixed
+instances that are chosen to tell the usual mistakes apart.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Hashable, Sequence
+from typing import Callable, Generic, NamedTuple
+
+from judge.core.problem import Exchange, Hidden
+from protocols.messages import COMPARE
+from protocols.violations import quote
+
+_ENDLESS = 5  # A query that is asked so often is no accident.
+
+
+class Attempt(NamedTuple):
+    """What a program did on a probe."""
+
+    accepted: bool
+    answer: list[int] | None  # counting from 0; None unless it is a permutation
+    queries: int
+
+
+class Explained(ABC, Generic[Hidden]):
+    @abstractmethod
+    def wrong_answer_evidence(self, hidden: Hidden, exchanges: list[Exchange], answer: list[int]) -> str | None:
+        """What the replies had said about the fault in a well-formed answer, which counts from 0."""
+
+    @abstractmethod
+    def waste_evidence(self, hidden: Hidden, queries: list[list[str]]) -> str | None:
+        """Where the queries went in a game that passed its budget."""
+
+    @abstractmethod
+    def probes(self) -> Sequence[Hidden]:
+        """Small instances on which a program is unlikely to be right by luck."""
+
+    @abstractmethod
+    def wrong_idea(self, attempt: Callable[[Hidden], Attempt]) -> str | None:
+        """The mistake that explains a program's wrong answers, if just one does."""
+
+    def costly_idea(self, attempt: Callable[[Hidden], Attempt]) -> str | None:
+        """What is wrong with the method of a program that asks too much."""
+        return None
+
+
+def quote_query(operands: list[str]) -> str:
+    return quote(" ".join([COMPARE, *operands]))
+
+
+def repetition(queries: list[list[str]], meanings: Sequence[Hashable]) -> str | None:
+    """Queries with the same meaning repeat each other. A few repeats are not worth a hint."""
+    counts = Counter(meanings)
+    repeats = len(queries) - len(counts)
+    if not repeats:
+        return None
+    [(meaning, times)] = counts.most_common(1)
+    example = quote_query(queries[meanings.index(meaning)])
+    last = meanings[-_ENDLESS:]
+    if len(last) == _ENDLESS and len(set(last)) <= 2 and counts[last[-1]] >= _ENDLESS:
+        stuck = f"{quote_query(queries[-1])} is asked {counts[last[-1]]:,} times"
+        return f"It repeats one query: {stuck}. Look for a loop that makes no progress."
+    if repeats * 10 < len(queries):
+        return None
+    share = f"{repeats:,} of its {len(queries):,} queries repeat an earlier one"
+    return f"{share}: it asks {example}, or the same in other words, {times:,} times. A reply never changes."

@@ -1,0 +1,88 @@
+"""Hints for the `tournament` problem."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from random import Random
+from typing import Callable
+
+from judge.core.problem import Exchange
+from judge.problems.evidence import Attempt, Explained, quote_query, repetition
+from judge.problems.indices import shuffled
+from judge.problems.tournament.families import uniform
+from judge.problems.tournament.relation import Relation, parse_pair
+from protocols.messages import LESS
+
+_ORDERS = ([4, 1, 6, 3, 7, 0, 5, 2], [2, 7, 5, 0, 3, 6, 1, 4], [7, 3, 0, 5, 1, 4, 2, 6])
+_N_WITH_CYCLES = 16
+_N_FOR_GROWTH = 40
+_QUADRATIC_GROWTH = 3.2  # When N doubles from 40, N log N grows 2.5 times and N * N 4 times.
+_SCANS_OF_A_QUADRATIC_METHOD = 6
+_BETTER_METHODS = "Binary insertion and merge sort need about N log2 N."
+
+
+class TournamentHints(Explained[Relation]):
+    def wrong_answer_evidence(self, hidden: Relation, exchanges: list[Exchange], answer: list[int]) -> str | None:
+        a, b = next((a, b) for a, b in zip(answer, answer[1:]) if not hidden.less(a, b))
+        told = set()  # each pair has its lesser element first
+        for number, (query, reply) in enumerate(exchanges, 1):
+            x, y = parse_pair(query, hidden.n)
+            if {x, y} == {a, b}:
+                return f"The answer contradicts a reply: query {number:,}, {quote_query(query)}, got '{reply}'."
+            told.add((x, y) if reply == LESS else (y, x))
+        fact = f"The program never compared {a + 1} and {b + 1}"
+        for c in range(hidden.n):
+            if (a, c) in told and (c, b) in told:
+                cycle = f"{a + 1} < {c + 1} < {b + 1} < {a + 1}"
+                return f"{fact}. Other replies do not prove their order: the relation is not transitive ({cycle})."
+        return f"{fact}, and only a reply proves the order of neighbours."
+
+    def waste_evidence(self, hidden: Relation, queries: list[list[str]]) -> str | None:
+        pairs = [frozenset(parse_pair(query, hidden.n)) for query in queries]
+        if repeated := repetition(queries, pairs):
+            return repeated
+        partners = Counter(element for pair in set(pairs) for element in pair)
+        scans = sum(count > max(hidden.n // 2, _N_FOR_GROWTH) for count in partners.values())
+        if scans < _SCANS_OF_A_QUADRATIC_METHOD:
+            return None
+        return f"It compares each of {scans:,} elements with most of the others, as a quadratic method does."
+
+    def probes(self) -> Sequence[Relation]:
+        return [Relation.ordered(order) for order in _ORDERS]
+
+    def wrong_idea(self, attempt: Callable[[Relation], Attempt]) -> str | None:
+        def always(answer_for: Callable[[list[int]], list[int]]) -> bool:
+            return all(attempt(Relation.ordered(order)).answer == answer_for(order) for order in _ORDERS)
+
+        if always(lambda order: order[::-1]):
+            return "The path is reversed: list the least element first. The reply '<' to 'compare a b' means a < b."
+        if always(lambda order: [order.index(a) for a in range(len(order))]):
+            return "It prints the inverse permutation, each element's place. List the elements in the path's order."
+        if always(list) and _fails_only_with_cycles(attempt):
+            return (
+                "It sorts total orders rightly, but the relation is not transitive: a < b and b < c do not give "
+                "a < c. Use a method in which a reply proves each pair of neighbours."
+            )
+        return None
+
+    def costly_idea(self, attempt: Callable[[Relation], Attempt]) -> str | None:
+        n = _N_FOR_GROWTH
+        small, large = attempt(_total_order(n)), attempt(_total_order(2 * n))
+        if not (small.answer and large.answer) or large.queries <= _QUADRATIC_GROWTH * small.queries:
+            return None
+        counts = f"{small.queries:,} queries at N = {n} and {large.queries:,} at N = {2 * n}"
+        return f"The method is quadratic: it makes {counts}. {_BETTER_METHODS}"
+
+
+def _total_order(n: int) -> Relation:
+    return Relation.ordered(shuffled(n, Random(n)))
+
+
+def _fails_only_with_cycles(attempt: Callable[[Relation], Attempt]) -> bool:
+    # Sorts treat short lists in another way, so the second size is larger.
+    for n in (_N_WITH_CYCLES, _N_FOR_GROWTH * 2):
+        with_cycles = attempt(uniform(n, Random(n)))
+        if with_cycles.answer and not with_cycles.accepted:
+            return attempt(_total_order(n)).accepted
+    return False

@@ -1,0 +1,126 @@
+"""Plays a failing program on probes, also with a judge that bends the protocol, to see what changes."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from judge.core.dialogue import Batch, Dialogue, Game
+from judge.core.facts import Limits, Rules
+from judge.core.problem import AnyProblem
+from judge.core.verdicts import Verdict, decide
+from judge.languages.program import Program
+from judge.problems.evidence import Attempt
+from judge.process.talk import talk
+from protocols.messages import parse_permutation
+from protocols.violations import Violation
+
+_SECONDS_IN_ALL = 8.0  # No experiment starts later.
+_CPU_SECONDS = 1.0
+_QUERIES_PER_PAIR = 20  # More would only keep an endless loop going.
+
+
+class OutOfTime(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Bend:
+    """How the judge departs from the protocol."""
+
+    greeting: str = "{n} {budget}\n"
+    reply: Callable[[int, bytes], bytes] | None = None  # the query's number and its reply -> what is sent
+
+
+@dataclass(frozen=True)
+class Observed:
+    verdict: Verdict
+    attempt: Attempt
+    output: bytes
+    chunks: list[bytes]  # the output as it arrived, in a bent game
+
+
+@dataclass
+class _BentGame:
+    """A `Party` that stands between the program and a true game."""
+
+    game: Dialogue
+    bend: Bend
+    chunks: list[bytes] = field(default_factory=list)
+
+    @property
+    def opening(self) -> bytes:
+        return self.bend.greeting.format(n=self.game.n, budget=self.game.budget).encode()
+
+    @property
+    def finished(self) -> bool:
+        return self.game.finished
+
+    @property
+    def fault(self) -> object:
+        return self.game.fault
+
+    def feed(self, chunk: bytes) -> bytes:
+        self.chunks.append(chunk)
+        first = self.game.queries + 1
+        replies = self.game.feed(chunk)
+        if not self.bend.reply:
+            return replies
+        return b"".join(self.bend.reply(*each) for each in enumerate(replies.splitlines(keepends=True), first))
+
+    def room(self) -> int:
+        return 0
+
+    def shortcut(self, chunk: bytes) -> None:
+        return None
+
+    def absorb(self, exchanges: list[bytes]) -> None:
+        return None
+
+
+class Experiments:
+    def __init__(self, problem: AnyProblem, program: Program, rules: Rules) -> None:
+        self.problem, self.program, self.batch = problem, program, rules.batch
+        self._limits = Limits(min(rules.limits.cpu_seconds, _CPU_SECONDS), rules.limits.memory_mib)
+        self._command = program.command(self._limits, rules.tty)
+        self._deadline = time.monotonic() + _SECONDS_IN_ALL
+        self._plain: dict[str, Observed] = {}
+
+    def plain(self, hidden: Any) -> Observed:
+        """The game by the true rules. Each instance is played once."""
+        key = self.problem.pack(hidden)
+        if key not in self._plain:
+            self._plain[key] = self.as_batch(hidden) if self.batch else self._observe(self._dialogue(hidden))
+        return self._plain[key]
+
+    def attempt(self, hidden: Any) -> Attempt:
+        return self.plain(hidden).attempt
+
+    def bent(self, hidden: Any, bend: Bend) -> Observed:
+        game = self._dialogue(hidden)
+        return self._observe(game, _BentGame(game, bend))
+
+    def as_batch(self, hidden: Any) -> Observed:
+        return self._observe(Batch(self.problem, [hidden]))
+
+    def _dialogue(self, hidden: Any) -> Dialogue:
+        n = self.problem.size(hidden)
+        return Dialogue(self.problem, hidden, n, min(self.problem.budget(n), _QUERIES_PER_PAIR * n * n))
+
+    def _observe(self, game: Game, bent: _BentGame | None = None) -> Observed:
+        if time.monotonic() > self._deadline:
+            raise OutOfTime
+        ending = talk(self._command, self._limits, bent or game)
+        verdict = decide(game.finish(ending.clean), ending, self._limits).verdict
+        accepted = verdict is Verdict.AC
+        words = game.output.decode("utf-8-sig", "replace").split() if accepted and self.batch else game.answer
+        queries = game.queries if isinstance(game, Dialogue) else 0
+        attempt = Attempt(accepted, permutation_in(words, game.n), queries)
+        return Observed(verdict, attempt, game.output, bent.chunks if bent else [])
+
+
+def permutation_in(answer: list[str] | None, n: int) -> list[int] | None:
+    try:
+        return parse_permutation(answer or [], n)
+    except Violation:
+        return None
