@@ -62,7 +62,7 @@ BUGS = [
     ("matrix.py", "keys float-pivot", "random-2", ["rounding", "loop"]),
     ("matrix.py", "keys inverse", "random-5", ["inverse"]),
     ("matrix.py", "keys risks", "trap-5", ["risks"]),
-    ("matrix.py", "keys greedy", "trap-5", ["greedy"]),
+    ("matrix.py", "keys greedy", "random-10", ["greedy"]),
     ("matrix.py", "keys coarse", "planted-5", ["too few queries"]),
     ("matrix.py", "keys zero-based", "random-1", ["zero-based"]),
     ("matrix.py", "ornaments sum", "additive-5", ["sum"]),

@@ -8,14 +8,13 @@ from typing import NamedTuple
 from judge.core.facts import Rules
 from judge.core.results import CaseResult
 from judge.core.verdicts import Verdict
-from judge.engine.flushing import PROVED
+from judge.engine.flushing import READS_TOO_MUCH
 from judge.engine.pool import Job
 from judge.engine.session import Session
 from judge.languages.program import Program
 from judge.tasks.task import Task
 from protocols.violations import printable
 
-_WORTH_EXPERIMENTS = (Verdict.WA, Verdict.QLE, Verdict.RE, Verdict.IDLE)
 _PATIENCE_SECONDS = 60.0
 
 
@@ -30,7 +29,7 @@ def with_causes(session: Session, task: Task, suspects: Sequence[Suspect]) -> It
     jobs = {
         place: Job(partial(task.referee.find_cause, program, rules, failure.verdict), _PATIENCE_SECONDS)
         for place, (program, rules, failure) in enumerate(suspects)
-        if program and failure.verdict in _WORTH_EXPERIMENTS and PROVED not in (failure.hint or "")
+        if program and _is_worth_experiments(failure)
     }
     causes = dict(zip(jobs, session.pool.map(jobs.values()), strict=True))
     for place, suspect in enumerate(suspects):
@@ -51,6 +50,12 @@ def explain_first_failure(
         replace(result, hint=explained.hint) if (result.verdict, result.message, result.hint) == looks else result
         for result in results
     ]
+
+
+def _is_worth_experiments(failure: CaseResult) -> bool:
+    if failure.verdict is Verdict.IDLE:  # Any other kind of idleness has its cause already.
+        return READS_TOO_MUCH in (failure.hint or "")
+    return failure.verdict in (Verdict.WA, Verdict.QLE, Verdict.RE)
 
 
 def _with_cause(failure: CaseResult, cause: str) -> CaseResult:

@@ -5,7 +5,7 @@ from typing import Any
 from judge.core.dialogue import Dialogue, Game
 from judge.core.verdicts import Decision, Verdict
 from judge.problems.evidence import Explained
-from judge.tasks.experiments import Bend, Experiments, OutOfTime, permutation_in
+from judge.tasks.experiments import Bend, Experiments, Inconclusive, permutation_in
 from protocols.violations import WrongAnswer
 
 _ONLY_N = Bend("{n}\n")
@@ -41,7 +41,7 @@ def find_cause(experiments: Experiments, verdict: Verdict) -> str | None:
         return None
     try:
         return _Diagnosis(experiments, problem).cause_of(verdict)
-    except OutOfTime:
+    except Inconclusive:
         return None
 
 

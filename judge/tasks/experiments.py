@@ -6,12 +6,13 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from judge.core.dialogue import Batch, Dialogue, Game
-from judge.core.facts import Limits, Rules
+from judge.core.facts import Limits, Rules, Stop
 from judge.core.problem import AnyProblem
 from judge.core.verdicts import Verdict, decide
 from judge.languages.program import Program
 from judge.problems.evidence import Attempt
 from judge.process.talk import talk
+from judge.process.watchdog import handling_silence
 from protocols.messages import parse_permutation
 from protocols.violations import Violation
 
@@ -20,8 +21,8 @@ _CPU_SECONDS = 1.0
 _QUERIES_PER_PAIR = 20  # More would only keep an endless loop going.
 
 
-class OutOfTime(Exception):
-    pass
+class Inconclusive(Exception):
+    """The program is too slow for experiments, or it sleeps, which must not be taken for reading."""
 
 
 @dataclass(frozen=True)
@@ -109,8 +110,11 @@ class Experiments:
 
     def _observe(self, game: Game, bent: _BentGame | None = None) -> Observed:
         if time.monotonic() > self._deadline:
-            raise OutOfTime
-        ending = talk(self._command, self._limits, bent or game)
+            raise Inconclusive
+        with handling_silence(test_early=True):
+            ending = talk(self._command, self._limits, bent or game)
+        if ending.stopped in (Stop.SLEEP, Stop.SILENCE):
+            raise Inconclusive
         verdict = decide(game.finish(ending.clean), ending, self._limits).verdict
         accepted = verdict is Verdict.AC
         words = game.output.decode("utf-8-sig", "replace").split() if accepted and self.batch else game.answer
