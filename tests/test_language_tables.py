@@ -11,8 +11,11 @@ from support import JUDGE, need, need_sandbox, on_sorted_pair, write
 from judge import UsageError
 from judge.cli.reporting import rerun_command
 from judge.engine.options import Options
+from judge.languages import build
 from judge.languages.archive import Upload
 from judge.languages.configuring import configure, local_tables
+from judge.languages.errors import BadSetting
+from judge.languages.registry import language_named
 from judge.languages.saved import repaired
 
 PERL_TABLE = '[language.perl]\nsuffixes = [".pl"]\nrun = ["perl", "{source}"]\n'
@@ -42,6 +45,21 @@ def test_flags_win_over_ours_and_a_bad_one_is_wrong_usage():
     assert on_sorted_pair(write("a.c", C), flags="-std=c99 -I 'my headers' -lm").verdict == "AC"
     with pytest.raises(UsageError, match="C cannot be built with the flags -fno-such-thing"):
         on_sorted_pair("a.c", flags=["-fno-such-thing"])
+
+
+def test_in_a_class_flags_go_to_the_compilers_that_they_are_for(monkeypatch):
+    def require_working(language, sandbox):
+        if language.key != "cpp" or "-typo" in language.flags:
+            raise BadSetting
+
+    monkeypatch.setattr(build, "require_working", require_working)
+    monkeypatch.setattr(build, "_works", build._works.__wrapped__)
+
+    def flags_of(key, flag):
+        return build._with_flags(language_named(key), build.BuildSettings(flags=(flag,), flags_for_many=True)).flags
+
+    assert (flags_of("cpp", "-O0"), flags_of("java", "-O0")) == (("-O0",), ())
+    assert flags_of("java", "-typo") == ("-typo",)  # So its build reports the flag.
 
 
 def test_a_rerun_command_holds_the_flags():

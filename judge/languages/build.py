@@ -1,5 +1,6 @@
 """The one way from what the user named to a program that can run. Every command uses it."""
 
+import functools
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -103,10 +104,15 @@ def _build_upload(upload: Upload, settings: BuildSettings) -> Program:
     folder = cache / "files"
     with writing_in(cache):
         upload.unpack(folder)
-    program = _build_in_place(folder / upload.main if upload.main else folder, replace(settings, cache=cache))
-    if program.main and program.main not in handed_in:
-        return replace(program, main=program.main.removesuffix(HEADER_AS_PROGRAM))
-    return program
+    headers = {name: name.removesuffix(HEADER_AS_PROGRAM) for name in upload.files if name not in handed_in}
+    try:
+        program = _build_in_place(folder / upload.main if upload.main else folder, replace(settings, cache=cache))
+    except CompileError as error:
+        if error.main not in headers:
+            raise
+        header = headers[error.main]
+        raise CompileError(str(error).replace(Path(error.main).name, Path(header).name), header) from None
+    return replace(program, main=headers.get(program.main or "", program.main))
 
 
 def _with_flags(language: Language, settings: BuildSettings) -> Language:
@@ -122,6 +128,7 @@ def _with_flags(language: Language, settings: BuildSettings) -> Language:
     return flagged
 
 
+@functools.cache  # A class asks this for every student. The answer lasts as long as the worker.
 def _works(language: Language, sandbox: Sandbox | None) -> bool:
     try:
         require_working(language, sandbox)

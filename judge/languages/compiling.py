@@ -86,8 +86,8 @@ def _try_smallest(language: Language, sandbox: Sandbox | None, cache: Path | Non
         try:
             with new_build(Path(folder)) as build:
                 job.compile(build)
-            if language.compile and not language.smallest_program:
-                return None
+            if not language.smallest_program and language.run[0].startswith("{build}"):
+                return None  # An empty file may give no executable.
             command = job.program(build).command(_SMALLEST_PROGRAM_LIMITS)
         except CompileError as error:
             rule_out_stub(language, str(error))
@@ -168,7 +168,7 @@ class _Job:
 
 def _build(job: _Job, sandbox: Sandbox | None, cache: Path) -> Path:
     if job.sources.language.has_own_run:  # A mistake in that command would look like a crash of the program.
-        require_working(job.sources.language, sandbox, cache)
+        _require_working_once(job, sandbox, cache)
     try:
         build, is_kept = _try_to_build(job, cache)
         if is_kept:
@@ -179,6 +179,15 @@ def _build(job: _Job, sandbox: Sandbox | None, cache: Path) -> Path:
             raise
     build, _ = _try_to_build(job, cache)
     return build
+
+
+def _require_working_once(job: _Job, sandbox: Sandbox | None, cache: Path) -> None:
+    """Some compilers take many seconds, even for an empty file. An empty shelf records that the commands work."""
+    language = job.sources.language
+    proof = shelf_for(default_cache(), language, stamp_of(language, job.toolchain), sandbox is not None)
+    if not proof.exists():
+        require_working(language, sandbox, cache)
+        proof.mkdir(exist_ok=True)
 
 
 def _try_to_build(job: _Job, cache: Path) -> tuple[Path, bool]:

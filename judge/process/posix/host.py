@@ -30,16 +30,9 @@ class PosixHost(Host):
         return None if os.access(file, os.X_OK) else "it is not executable"
 
     def ulimits(self) -> dict[str, int]:
-        import resource
+        from judge.process.posix.ulimits import finite_ulimits
 
-        kinds = {
-            "v": resource.RLIMIT_AS,
-            "d": resource.RLIMIT_DATA,
-            "f": resource.RLIMIT_FSIZE,
-            "t": resource.RLIMIT_CPU,
-        }
-        values = {flag: resource.getrlimit(kind)[0] for flag, kind in kinds.items()}
-        return {flag: value for flag, value in values.items() if value != resource.RLIM_INFINITY}
+        return finite_ulimits()
 
     def gcc_command(self, words: list[str]) -> list[str]:
         return [words[0], *_stack_flags(), *words[1:]]

@@ -15,6 +15,12 @@ _PLENTY_OF_TASKS = 16_384  # Above this, the user's tasks are not counted, which
 _STACK_OVERFLOWS = (-signal.SIGSEGV, -signal.SIGBUS, 128 + signal.SIGSEGV)  # the last as a shell reports it
 
 
+def finite_ulimits() -> dict[str, int]:
+    """Those that can break a compiler, by their flag in bash."""
+    kinds = {"v": resource.RLIMIT_AS, "d": resource.RLIMIT_DATA, "f": resource.RLIMIT_FSIZE, "t": resource.RLIMIT_CPU}
+    return {flag: _soft(kind) for flag, kind in kinds.items() if _soft(kind) < sys.maxsize}
+
+
 def tight_ulimit(ending: Ending, limits: Limits, tasks_of_user: Callable[[], int]) -> str | None:
     """A sentence that names the limit, if one is tighter than the case needs and fits how the program ended."""
     memory = limits.memory_mib << 20
