@@ -1,7 +1,5 @@
 """Tells a listener a game as it goes, with the program's standard error in its place."""
 
-from collections import deque
-
 from judge.core.results import CONTESTANT, STDERR, Listen, Turn
 from judge.process.pipes import Pipes
 
@@ -10,6 +8,7 @@ MOST_LINES_IN_A_ROW = 500
 LINES_PER_MESSAGE = 20
 LAST_LINES = 400  # told at the end even with no allowance left, because a crash is reported last
 LONGEST_LINE = 1000
+_TAIL_BYTES = 1 << 17
 
 
 class Narrator:
@@ -18,42 +17,43 @@ class Narrator:
         self._allowance = MOST_LINES_IN_A_ROW
         self._unfinished = b""
         self._withheld = 0
-        self._last_withheld: deque[bytes] = deque(maxlen=LAST_LINES)
+        self._tail = bytearray()  # the end of what is withheld
         pipes.on_stderr = self._hear_stderr
 
     def tell(self, turn: Turn) -> None:
         speaker, _ = turn
         if speaker == CONTESTANT:
             self._pipes.drain_stderr()  # All that it wrote there before this message has arrived by now.
-            self._last_withheld.clear()
-            self._catch_up()
+            self._catch_up([])
             self._allowance = min(MOST_LINES_IN_A_ROW, self._allowance + LINES_PER_MESSAGE)
         self._listen(turn)
 
     def finish(self) -> None:
-        self._catch_up()
+        *lines, _ = bytes(self._tail).split(b"\n")
+        self._catch_up(lines[-LAST_LINES:])
 
     def _hear_stderr(self, chunk: bytes) -> None:
-        *lines, rest = (self._unfinished + chunk).split(b"\n")
-        self._unfinished = rest[: LONGEST_LINE + 1]
-        told, withheld = lines[: self._allowance], lines[self._allowance :]
-        self._allowance -= len(told)
-        self._withheld += len(withheld)
-        self._last_withheld.extend(map(_shortened, withheld[-LAST_LINES:]))
-        self._say(list(map(_shortened, told)))
+        """A flood is not split into lines. That would slow the program down so much that it passed no limit."""
+        if self._allowance:
+            *lines, chunk = (self._unfinished + chunk).split(b"\n", self._allowance)
+            self._allowance -= len(lines)
+            self._unfinished = chunk[: LONGEST_LINE + 1] if self._allowance else b""
+            self._say(lines)
+        if not self._allowance:
+            self._withheld += chunk.count(b"\n")
+            self._tail += chunk
+            del self._tail[:-_TAIL_BYTES]
 
-    def _catch_up(self) -> None:
-        lines = list(self._last_withheld)
-        if left_out := self._withheld - len(lines):
-            lines.insert(0, f"[{left_out:,} lines left out]".encode())
-        if self._unfinished:
-            lines.append(_shortened(self._unfinished))
-        self._unfinished, self._withheld = b"", 0
-        self._say(lines)
+    def _catch_up(self, last_lines: list[bytes]) -> None:
+        left_out = self._withheld - len(last_lines)
+        note = [f"[{left_out:,} lines left out]".encode()] if left_out else []
+        unfinished = self._unfinished or bytes(self._tail.rpartition(b"\n")[2])
+        self._unfinished, self._withheld, self._tail = b"", 0, bytearray()
+        self._say([*note, *last_lines, *([unfinished] if unfinished else [])])
 
     def _say(self, lines: list[bytes]) -> None:
         if lines:
-            self._listen((STDERR, b"\n".join(lines) + b"\n"))
+            self._listen((STDERR, b"\n".join(map(_shortened, lines)) + b"\n"))
 
 
 def _shortened(line: bytes) -> bytes:

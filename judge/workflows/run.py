@@ -53,7 +53,8 @@ def _run(session: Session, problem: Problem, choice: ProgramChoice, progress: Pr
         make_folder(options.transcripts)
     build = session.build(task, choice, options.batch)
 
-    results, warnings = [], [*task.warnings, *selection.warnings]
+    results: list[CaseResult] = []
+    warnings = [*task.warnings, *selection.warnings]
     cases, unfinished = tee(selection.cases)
     first_failure = None
     for outcome in session.judge(task, _trials(build, cases, rules, options)):
