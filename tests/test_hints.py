@@ -19,6 +19,8 @@ CAUSES = {
     "flush": "Flush",
     "never reads": "never reads the replies",
     "never matches": "the same whatever the replies are",
+    "newline": "keeps the newline",
+    "out of range": "outside the range",
     "late": "reads the replies late",
     "budget unread": "leaves the budget unread",
     "expects N alone": "expects N alone",
@@ -45,7 +47,7 @@ CAUSES = {
 # The file, its arguments, a case that it fails, and the causes that are true of it. The first must be named.
 BUGS = [
     ("tournament.py", "never-reads", "reversed-2", ["never reads"]),
-    ("tournament.py", "keeps-newline", "reversed-2", ["never matches"]),
+    ("tournament.py", "keeps-newline", "reversed-2", ["newline", "never matches"]),
     ("tournament.py", "expects-yes", "reversed-2", ["never matches"]),
     ("tournament.py", "one-character", "reversed-3", ["late", "uncompared"]),
     ("tournament.py", "reads-twice", "reversed-2", ["reads ahead"]),
@@ -64,6 +66,7 @@ BUGS = [
     ("matrix.py", "keys risks", "trap-5", ["risks"]),
     ("matrix.py", "keys greedy", "random-10", ["greedy"]),
     ("matrix.py", "keys coarse", "planted-5", ["too few queries"]),
+    ("matrix.py", "keys unscaled", "random-2", ["out of range"]),
     ("matrix.py", "keys zero-based", "random-1", ["zero-based"]),
     ("matrix.py", "ornaments sum", "additive-5", ["sum"]),
     ("matrix.py", "ornaments worst", "random-2", ["worst"]),
@@ -79,7 +82,7 @@ BUGS = [
     ("Tournament.java", "next-line", "reversed-2", ["late"]),
     ("Tournament.java", "compares-references", "reversed-2", ["never matches"]),
     ("tournament.js", "on-close", "sorted-1", ["end of input"]),
-    ("tournament.js", "keeps-newline", "reversed-2", ["never matches"]),
+    ("tournament.js", "keeps-newline", "reversed-2", ["newline", "never matches"]),
 ]
 
 
@@ -114,7 +117,7 @@ def test_a_bug_gets_a_hint_that_names_its_cause_and_no_other(hint_for, file, arg
 def test_a_hint_quotes_the_reply_and_speaks_the_programs_language(hint_for):
     hint = hint_for("tournament.py", "keeps-newline", "reversed-2")
     assert "query 1, 'compare 2 1', got '<'" in hint
-    assert "In Python: sys.stdin.readline() keeps the newline" in hint
+    assert "In Python: sys.stdin.readline() does that" in hint
 
 
 @pytest.mark.parametrize("name", ["keys", "ornaments"])

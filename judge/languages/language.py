@@ -43,7 +43,8 @@ class ReadingAdvice:
     """For each way to misread the judge, the code that usually causes it."""
 
     late: str = ""  # Something is left unread.
-    unmatched: str = ""  # A reply never equals the text that it is compared with.
+    newline: str = ""  # A reply keeps its newline.
+    unmatched: str = ""  # The replies change nothing, for another reason.
     to_the_end: str = ""  # It waits for the end of the input.
     ahead: str = ""  # It waits for what follows a line.
 

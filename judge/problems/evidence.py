@@ -67,4 +67,4 @@ def repetition(queries: list[list[str]], meanings: Sequence[Hashable]) -> str | 
     if repeats * 10 < len(queries):
         return None
     share = f"{repeats:,} of its {len(queries):,} queries repeat an earlier one"
-    return f"{share}: it asks {example}, or the same in other words, {times:,} times. A reply never changes."
+    return f"{share}, such as {example} ({times:,} times). A reply never changes, so store it."

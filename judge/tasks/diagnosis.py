@@ -16,6 +16,8 @@ _SWAPPED = Bend(reply=lambda _, reply: reply.translate(bytes.maketrans(b"<>", b"
 _ALL_DIFFERENT = Bend(reply=lambda _, reply: reply.translate(bytes.maketrans(b"<=>", b"><<")))
 _SECOND_REPLY_LOST = Bend(reply=lambda number, reply: b"" if number == 2 else reply)
 _NO_REPLIES = Bend(reply=lambda number, reply: b"")
+_BARE_LESS = Bend(reply=lambda number, reply: b"<", ends_after_one_reply=True)
+_BARE_GREATER = Bend(reply=lambda number, reply: b">", ends_after_one_reply=True)
 
 _FIRST_LINE = "The first line holds two numbers, N and the budget."
 _TOO_MUCH = "It reads more than it was sent"
@@ -94,9 +96,14 @@ class _Diagnosis:
             return "It takes '<' and '>' the wrong way round. '<' means that the cell is less than v."
         is_complete = self.usual.attempt.answer or self.usual.verdict is Verdict.QLE
         if is_complete and self.run.bent(self.probe, _ALL_DIFFERENT).output == self.usual.output:
-            deaf = "It does the same whatever the replies are. Check that its test for '<' or '>' can ever match."
-            return f"{deaf}{self.advice.unmatched}"
+            return self._why_replies_change_nothing()
         return None
+
+    def _why_replies_change_nothing(self) -> str:
+        deaf = "It does the same whatever the replies are"
+        if self.run.bent(self.probe, _BARE_LESS).output != self.run.bent(self.probe, _BARE_GREATER).output:
+            return f"{deaf}: it keeps the newline of each reply, so none equals '<' or '>'.{self.advice.newline}"
+        return f"{deaf}: its test of a reply never matches, or the result is not used.{self.advice.unmatched}"
 
     def _gets_to_the_end(self, bend: Bend) -> bool:
         """A program that reads every reply in its turn waits for ever for one that is lost."""

@@ -31,6 +31,7 @@ class Bend:
 
     greeting: str = "{n} {budget}\n"
     reply: Callable[[int, bytes], bytes] | None = None  # the query's number and its reply -> what is sent
+    ends_after_one_reply: bool = False
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ class _BentGame:
 
     @property
     def finished(self) -> bool:
-        return self.game.finished
+        return self.game.finished or (self.bend.ends_after_one_reply and self.game.queries > 0)
 
     @property
     def fault(self) -> object:
@@ -65,6 +66,8 @@ class _BentGame:
         self.chunks.append(chunk)
         first = self.game.queries + 1
         replies = self.game.feed(chunk)
+        if self.bend.ends_after_one_reply and first > 1:
+            return b""
         if not self.bend.reply:
             return replies
         return b"".join(self.bend.reply(*each) for each in enumerate(replies.splitlines(keepends=True), first))

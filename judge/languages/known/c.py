@@ -96,7 +96,8 @@ LANGUAGE = C(
     debugging=Debugging(flags=("-g", "-O0")),
     reading=ReadingAdvice(
         late='scanf("%c") reads a newline too. Write " %c", with a space.',
-        unmatched="== does not compare strings, and fgets keeps the newline. Test reply[0] == '<'.",
+        newline="fgets does that. Test reply[0] == '<'.",
+        unmatched="one common cause is == on strings, which compares their addresses.",
         to_the_end="fread, or a loop until EOF, does that.",
         ahead='a space or "\\n" at the end of scanf\'s format waits for the next line.',
     ),

@@ -61,7 +61,8 @@ LANGUAGE = Cpp(
     debugging=c.LANGUAGE.debugging,
     reading=ReadingAdvice(
         late='getline after >>, and scanf("%c"), read the newline that was left. Use std::cin >> reply.',
-        unmatched="== does not compare char arrays, and fgets keeps the newline. Test reply[0] == '<'.",
+        newline="fgets does that. Test reply[0] == '<'.",
+        unmatched="one common cause is == on char arrays, which compares their addresses.",
         to_the_end="fread, or a loop such as while (std::cin >> x), does that.",
         ahead='a space or "\\n" at the end of scanf\'s format waits for the next line.',
     ),

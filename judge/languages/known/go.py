@@ -27,7 +27,7 @@ LANGUAGE = Go(
     debugging=Debugging(flags=("-gcflags=-N -l",)),
     reading=ReadingAdvice(
         late="fmt.Scanf can leave a newline unread. Use fmt.Fscan.",
-        unmatched="ReadString keeps the newline. Use strings.TrimSpace.",
+        newline="ReadString does that. Use strings.TrimSpace.",
         to_the_end="io.ReadAll does that.",
     ),
     smallest_program="package main\nfunc main() {}",

@@ -117,7 +117,7 @@ LANGUAGE = Java(
     ),
     reading=ReadingAdvice(
         late="nextLine() after nextInt() returns the rest of that line. Use next().",
-        unmatched='== does not compare strings. Use reply.equals("<").',
+        unmatched="one common cause is == on strings, where equals() is needed.",
         to_the_end="readAllBytes(), or a loop on hasNext(), does that.",
         ahead="hasNext() waits for the next line.",
     ),

@@ -32,7 +32,8 @@ LANGUAGE = JavaScript(
         attach="node inspect {address}\nIn an IDE or in chrome://inspect: attach to Node at {address}.",
     ),
     reading=ReadingAdvice(
-        unmatched="text from readSync or a 'data' event keeps its newline. Use trim().",
+        newline="text from readSync or a 'data' event has it. Use trim().",
+        unmatched="one common cause is a sort() comparator that returns true or false, not -1 or 1.",
         to_the_end="rl.on('close'), stdin.on('end') and readFileSync(0) do that. Use rl.on('line') or fs.readSync.",
     ),
     smallest_program=";",

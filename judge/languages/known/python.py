@@ -111,7 +111,8 @@ LANGUAGE = Python(
     ),
     reading=ReadingAdvice(
         late="read each reply whole, with input().",
-        unmatched="sys.stdin.readline() keeps the newline, and bytes never equal a str. Use input().",
+        newline="sys.stdin.readline() does that. Use input(), or add .strip().",
+        unmatched="one common cause is a cmp_to_key function that returns True or False, not -1 or 1.",
         to_the_end="sys.stdin.read() and readlines() do that. Use input().",
         ahead="each call of input() takes a line.",
     ),

@@ -60,7 +60,8 @@ LANGUAGE = Rust(
     flush="out.flush().unwrap();",
     debugging=Debugging(flags=("-g",)),
     reading=ReadingAdvice(
-        unmatched="read_line keeps the newline, and adds to the string. Use clear() and trim().",
+        newline="read_line does that. Use trim().",
+        unmatched="one common cause is read_line, which adds to the string. Call clear() first.",
         to_the_end="read_to_string does that. Use read_line.",
     ),
     smallest_program="fn main() {}",

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import Callable
 
 from judge.core.problem import Exchange
-from judge.problems.evidence import Attempt, Explained, repetition
+from judge.problems.evidence import Attempt, Explained, quote_query, repetition
 from judge.problems.matrix.ideas import wrong_ideas
 from judge.problems.matrix.optimality import improve, inverse, product
 from judge.problems.matrix.rules import Bounds, Matrix, MatrixProblem
@@ -30,6 +30,8 @@ class ExplainedMatrixProblem(MatrixProblem, Explained[Matrix]):
         assert better
         if not exchanges:
             return "It answered without any query."
+        if beyond := self._out_of_range(len(hidden), [query for query, _ in exchanges]):
+            return beyond
         bounds = self.bounds(len(hidden), exchanges)
         rows = [i for i in range(len(hidden)) if given[i] != better[i]]
         given_at_most = product([bounds.high[i] for i in rows], [given[i] for i in rows])
@@ -44,6 +46,7 @@ class ExplainedMatrixProblem(MatrixProblem, Explained[Matrix]):
         asked = [(query[2], pivot) for query, (i, j, pivot) in zip(queries, parsed) if (i, j) == (row, column)]
         findings = [
             repetition(queries, [(i, j, float(query[2])) for query, (i, j, _) in zip(queries, parsed)]),
+            self._out_of_range(len(hidden), queries),
             self._near_miss(hidden[row][column], asked),
         ]
         if any(findings):
@@ -79,6 +82,14 @@ class ExplainedMatrixProblem(MatrixProblem, Explained[Matrix]):
         low, high = sorted([self.cell(bounds.low[i][j]), self.cell(bounds.high[i][j])], key=float)
         gap = f"cell ({i + 1},{j + 1}) could be anything from {low} to {high}"
         return f"It answered before the replies had settled the matter: {gap}."
+
+    def _out_of_range(self, n: int, queries: list[list[str]]) -> str | None:
+        """A search may touch the ends of the range, so only nearly all queries are evidence."""
+        beyond = [query for query in queries if not 2 <= self.parse_query(query, n)[2] <= 2 * self.top]
+        if len(beyond) < max(3, 0.9 * len(queries)):
+            return None
+        share = f"In {len(beyond):,} of {len(queries):,} queries, such as {quote_query(beyond[0])}"
+        return f"{share}, v is outside the range of the cells. A cell is {self.cell_range}."
 
     def _near_miss(self, weight: int, asked: list[tuple[str, int]]) -> str | None:
         """A pivot that only a rounding error keeps from equalling the cell."""

@@ -10,7 +10,7 @@ KEYS = PROBLEM == "keys"
 
 def compare(i, j, value):
     pivot = value * 0.00001 if BUG == "float-pivot" else value / 100_000 if KEYS else value
-    print("compare", i + 1, j + 1, pivot, flush=True)
+    print("compare", i + 1, j + 1, value if BUG == "unscaled" else pivot, flush=True)
     return input()
 
 
