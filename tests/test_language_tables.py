@@ -82,6 +82,15 @@ def test_a_table_adds_a_language_only_while_it_is_there():
         on_sorted_pair("work")
 
 
+def test_an_added_compiler_works_in_the_sandbox():
+    need("gcc")
+    need_sandbox()
+    table = '[language.x]\nsuffixes = [".x"]\ncompile = "gcc -x c {source} -o {build}/a"\nrun = ["{build}/a"]'
+    write("judge.toml", table)
+    source = write("a.x", 'int puts(const char *); int main(void) { puts("answer 1 2"); }')
+    assert on_sorted_pair(source, sandbox=True).verdict == "AC"
+
+
 def test_pypy_replaces_python():
     need("pypy3")
     write("judge.toml", '[language.python]\nrun = ["pypy3", "{source}"]')

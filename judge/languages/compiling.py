@@ -20,7 +20,7 @@ from judge.languages.cache import FOLDER_NAME, default_cache, find_build, keep_b
 from judge.languages.errors import BadSetting, CompileError
 from judge.languages.flags import complains_of_flag, paths_in
 from judge.languages.inputs import Inputs, digest_of
-from judge.languages.language import DRIVERS, Language, Sources, read_source
+from judge.languages.language import DRIVERS, Language, Sources, fill_in, read_source
 from judge.languages.machine import fault, own_ulimits, require_startable, rule_out_machine, writing_in
 from judge.languages.program import Program, allowing
 from judge.languages.registry import STANDARD
@@ -159,8 +159,11 @@ class _Job:
                 raise kind(f"the compiler gave up: {decide(Heard(None, ''), ending, COMPILER_LIMITS).message}")
             raise _Refused(_with_short_paths(said, sources, build).strip(), ending.status)
         shutil.rmtree(build / "src", ignore_errors=True)
+        [start] = fill_in(language.run[:1], sources, self.toolchain.tool, build)
+        for executable in (build / "program", Path(start)):
+            if executable.is_relative_to(build) and executable.is_file() and not executable.is_symlink():
+                executable.chmod(0o755)  # In the sandbox the linker's own chmod does nothing.
         with suppress(FileNotFoundError):
-            (build / "program").chmod(0o755)  # In the sandbox the linker's own chmod does nothing.
             (build / "program").rename(build / f"program{HOST.executable_suffix}")  # Not every compiler adds it.
         inputs = language.inputs(sources, build, HOST.decode(output))
         return replace(inputs, files=list(dict.fromkeys([*named, *inputs.files])))

@@ -110,6 +110,8 @@ def _check_command(name: str, words: list[str]) -> None:
                 raise UsageError(f"there is no {{{found}}} for '{name}'; choose from {choices}")
         if "{sources}" in word and word != "{sources}":
             raise UsageError("{sources} stands for several files, so it must be a word of its own")
+    if "{source" in words[0] and (name == "compile" or words[0] == "{sources}"):
+        raise UsageError(f"'{name}' must start with a command")
     if name == "run" and not re.search(r"\{(sources?|build)\}", " ".join(words)):
         raise UsageError("'run' must name the program, with {source} or {build}")
 
