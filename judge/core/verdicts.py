@@ -175,7 +175,7 @@ def _idle(heard: Heard, ending: Ending, limits: Limits) -> Decision:
     if ending.stopped is Stop.DEADLOCK:
         message = "it waits for input while the judge waits for it"
     elif ending.stopped is Stop.SILENCE:
-        message = f"it waited for input, or slept, for more than {limits.sleep_seconds:g} s while the judge waited"
+        message = f"it waits for input, or sleeps, while the judge waits for it; {limits.sleep_seconds:g} s have passed"
     else:
         message = f"it slept for more than {limits.sleep_seconds:g} s while the judge waited"
     if heard.unfinished.strip():

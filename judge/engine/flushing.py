@@ -47,6 +47,7 @@ def _silence_notice(program: Program, rules: Rules) -> str:
         f"the program has been idle for {LONG_SILENCE_SECONDS:g} s while the judge waits for its output.\n"
         "Unless it sleeps on purpose, this is a deadlock (IDLE), and the usual cause is a missing flush.\n"
         f"{FLUSH_HINT}\n{program.flush_advice}\n"
+        "If it does flush, look for a line without its newline, or for a read of more than it was sent.\n"
         f"A program may sleep for {rules.limits.sleep_seconds:g} s, so the verdict waits until then."
     )
 
