@@ -18,8 +18,9 @@ for seed in range(int(cases)):
 def against_plain_judge() -> Iterator[Row]:
     with installed() as windows:
         program = windows_path(windows.programs / "binary_insertion.exe")
-        for n, cases in ((1000, 10), (8, 50)):
-            ours = windows.command("judge", "run", "tournament", f"--n={n}", f"--cases={cases}", "--jobs=1", program)
+        for n, cases in ((1000, 3), (8, 30)):
+            options = (f"--n={n}", f"--cases={cases}", "--jobs=1", "--time-limit=30")  # Pipes cost much CPU under Wine.
+            ours = windows.command("judge", "run", "tournament", *options, program)
             plain = windows.command("python", "-c", _PLAIN, windows_path(ROOT), n, cases, program)
             our_time, plain_time = alternate(command(*ours), command(*plain), rounds=3)
             times = {"judge run": f"{our_time:.2f} s", "plain Python": f"{plain_time:.2f} s"}

@@ -35,6 +35,11 @@ class Windows:
         """C++ that a recent MinGW built. The GCC that runs under Wine is an old one."""
         return self.home / "programs"
 
+    @property
+    def gcc(self) -> Path:
+        """This GCC cannot link when its own path has a space."""
+        return self.home.parent / "gcc"
+
     def command(self, script: str, *arguments: object) -> list[str]:
         """Runs `python`, or a command that the wheel installed."""
         executable = self.home / "venv" / "Scripts" / f"{script}.exe"
@@ -48,7 +53,7 @@ class Windows:
             "WINEPREFIX": self.home.parent / "prefix",
             "WINEDEBUG": "-all",
             "WINEDLLOVERRIDES": "mscoree,mshtml=",  # or Wine offers to download .NET
-            "WINEPATH": windows_path(self.home / "python" / "Library" / "mingw-w64" / "bin"),
+            "WINEPATH": windows_path(self.gcc / "Library" / "mingw-w64" / "bin"),
             "LC_ALL": "C.UTF-8",  # Wine reads file names by the locale.
             "MINGW_PROGRAMS": windows_path(self.programs),
         }
@@ -78,8 +83,8 @@ def installed() -> Iterator[Windows]:
 def _install(windows: Windows) -> None:
     python, wheels = windows.home / "python", windows.home / "wheels"
     windows.programs.mkdir(parents=True)
-    packages = (f"python={_PYTHON}", "m2w64-gcc")
-    _run("micromamba", "create", "--yes", "--platform=win-64", "--channel=conda-forge", "--prefix", python, *packages)
+    for prefix, package in ((python, f"python={_PYTHON}"), (windows.gcc, "m2w64-gcc")):
+        _run("micromamba", "create", "--yes", "--platform=win-64", "--channel=conda-forge", "--prefix", prefix, package)
     _run(sys.executable, "-m", "pip", "wheel", "--no-deps", "--wheel-dir", wheels, ROOT)
     [wheel] = wheels.glob("*.whl")
     for_windows = ("--platform=win_amd64", f"--python-version={_PYTHON}", "--only-binary=:all:")

@@ -1,11 +1,12 @@
 """What the Windows tests share."""
 
-import json
 import os
 import shutil
 import subprocess
 import sys
 from pathlib import Path
+
+import judge
 
 ROOT = Path(__file__).parents[2]
 PROGRAMS = ROOT / "tests" / "programs"
@@ -13,6 +14,7 @@ EXAMPLES = ROOT / "examples"
 MINGW_PROGRAMS = Path(os.environ["MINGW_PROGRAMS"])
 JUDGE = str(Path(sys.executable).with_name("judge.exe"))
 CONTESTANT = str(Path(sys.executable).with_name("contestant.exe"))
+AMPLE_SECONDS = 30  # Under Wine, each read and write costs a program much CPU time.
 SORTED_PAIR = ("tournament", "--family=sorted", "--n=2")
 
 
@@ -24,10 +26,9 @@ def cli(*arguments, status=0, typed=""):
     return done
 
 
-def only_case(*arguments):
-    done = cli("run", "--json", *SORTED_PAIR, *arguments, status=None)
-    assert done.returncode in (0, 1), done.stdout + done.stderr
-    [case] = json.loads(done.stdout)["cases"]
+def only_case(program, **options):
+    """Judge one game whose hidden order is 1 < 2."""
+    [case] = judge.run("tournament", program, family="sorted", n=2, **options).cases
     return case
 
 
