@@ -99,9 +99,12 @@ def test_ctrl_c_goes_to_the_debugger_and_an_unfinished_game_has_no_verdict():
     assert exit_status(terminal) == 1
 
 
-def test_a_function_style_solution_stops_in_its_own_file():
+def test_a_function_style_solution_stops_in_its_own_file_against_an_interactor():
+    write("interactor.py", "print(2, 5, flush=True)\nraise SystemExit(input() != 'answer 1 2')\n")
+    write("1.in", "")
+    problem = write("pair.toml", 'style = "testlib"\ninteractor = "interactor.py"\ntests = ["1.in"]\n')
     solution = write("a.py", "class Solution:\n    def specialSort(self, n):\n        return [2, 1]\n")
-    terminal = debugging(*PAIR, solution)
+    terminal = debugging(problem, solution)
     terminal.expect_exact("-> class Solution")
     type_in(terminal, ("break 3", "Breakpoint 1"), ("continue", "-> return"), ("continue", "WA (wrong answer)"))
     assert exit_status(terminal) == 1

@@ -1,6 +1,8 @@
 """The one way from what the user named to a program that can run. Every command uses it."""
 
 import functools
+import hashlib
+import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -143,6 +145,9 @@ def _build_in_place(path: Path, settings: BuildSettings) -> Program:
     sources = replace(sources, language=_with_flags(sources.language, settings))
     if settings.for_debugging:
         sources = replace(sources, language=sources.language.for_debugging())
+        # Debug information holds the paths of the files, so a copy in another folder needs a build of its own.
+        place = hashlib.sha256(os.fsencode(sources.home)).hexdigest()[:16]
+        settings = replace(settings, cache=(settings.cache or default_cache()) / f"debug-{place}")
     main = sources.main.relative_to(sources.home).as_posix()
     passed_over = tuple(file.relative_to(sources.home).as_posix() for file in sources.passed_over[:_MAX_PASSED_OVER])
     try:

@@ -6,6 +6,7 @@ to run with its arguments. This runs on the user's Python, which may be older th
 
 from __future__ import annotations
 
+import atexit
 import bdb
 import contextlib
 import os
@@ -18,6 +19,7 @@ import traceback
 import types
 from typing import Any
 
+_USER_QUIT = 130
 _ASKS_TO_STOP = re.compile(rb"(?m)^[^#\n]*\b(breakpoint|set_trace)\(")
 
 
@@ -129,7 +131,7 @@ class Debugger(pdb.Pdb):
         self.interaction(None, trace)
 
     def do_quit(self, arg: str) -> Any:
-        os._exit(0)  # An exception could be caught by the program.
+        os._exit(_USER_QUIT)  # An exception could be caught by the program.
 
     do_q = do_exit = do_EOF = do_quit
 
@@ -158,7 +160,7 @@ def play(debugger: Debugger, status_file: str, source: str, argv: list[str]) -> 
         run_script(debugger, source, argv)
     except SystemExit as error:
         if isinstance(error.code, int) or error.code is None:
-            status = error.code or 0
+            status = (error.code or 0) % 256  # A negative status would mean a signal.
         else:
             print(error.code, file=sys.stderr)
             status = 1
@@ -172,7 +174,7 @@ def play(debugger: Debugger, status_file: str, source: str, argv: list[str]) -> 
     for thread in threading.enumerate():
         if not thread.daemon and thread is not threading.current_thread():
             thread.join()
-    __import__("atexit")._run_exitfuncs()
+    atexit._run_exitfuncs()
     record(f"exit {status}")
 
 

@@ -20,11 +20,12 @@ from judge.languages.program import Program
 from judge.languages.registry import language_named
 from judge.tasks.referee import Referee
 from judge.tasks.task import Task
-from judge.workflows.debug.debuggers import DEBUGGERS, choose_debugger
+from judge.workflows.debug.debuggers import DEBUGGERS, Debugger, choose_debugger
 from judge.workflows.debug.games import Games
 from judge.workflows.debug.launching import require_listener, run_debugger, run_waiting
 
 DEFAULT_N = 5
+_USER_QUIT = 130  # as in drivers/under_pdb.py
 _STAND_IN_LIMITS = Limits(cpu_seconds=MAX_SECONDS)
 
 
@@ -70,11 +71,17 @@ def debug(
             games = Games(Path(folder), play, screen.listen, screen.game_ended)
             screen.say(f"Case {case.name}, with no time limit.")
             if debugger:
-                screen.say(DEBUGGERS[debugger].first_steps)
-                run_debugger(DEBUGGERS[debugger].command(program, games), program, games)
+                _run_on_terminal(DEBUGGERS[debugger], program, games, screen)
             else:
                 run_waiting(program, debugging, games, screen.say)
             return games.finish()
+
+
+def _run_on_terminal(debugger: Debugger, program: Program, games: Games, screen: Screen) -> None:
+    screen.say(debugger.first_steps)
+    status = run_debugger(debugger.command(program, games), program, games)
+    if not debugger.is_a_tool and status != _USER_QUIT:  # The program may have ended its process abruptly.
+        games.log.record_exit(status)
 
 
 def _choose_case(session: Session, task: Task, warn: Callable[[str], None]) -> Case:

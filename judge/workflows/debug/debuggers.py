@@ -7,6 +7,7 @@ import subprocess
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 
 from judge.core.errors import UsageError
 from judge.languages.language import DRIVERS
@@ -16,9 +17,11 @@ from judge.workflows.debug.games import Games
 
 _GDB_SCRIPT = """\
 set confirm off
-set startup-with-shell on
 set args {arguments} <{input} >{output}
 define hook-stop
+  with language c -- judge-record
+end
+define judge-record
   if !$_isvoid($_exitcode)
     pipe printf "exit %d\\n", $_exitcode | {append}
   else
@@ -36,7 +39,7 @@ end
 class Debugger:
     command: Callable[[Program, Games], list[str]]
     first_steps: str
-    is_a_tool: bool = True  # if not, it comes with the language
+    is_a_tool: bool = True  # if not, it comes with the language, and runs in the program's own process
 
 
 def choose_debugger(usable: tuple[str, ...], wanted: str | None) -> str:
@@ -71,6 +74,9 @@ def _lldb(program: Program, games: Games) -> list[str]:
         f"settings set target.output-path {_lldb_word(games.output.name)}",
         f"log enable -f {_lldb_word(str(games.log.path))} gdb-remote packets",
     ]
+    if program.folder:  # A function-style solution is compiled as a copy, in the folder above the build.
+        places = (str(Path(program.argv[0]).parent.parent), program.folder)
+        commands.append(f"settings set target.source-map {' '.join(map(_lldb_word, places))}")
     return ["lldb", "-Q", *(word for command in commands for word in ("-O", command)), "--", *program.argv]
 
 

@@ -24,12 +24,13 @@ _START_SECONDS = 10.0
 _QUIT_SECONDS = 3.0
 
 
-def run_debugger(argv: list[str], program: Program, games: Games) -> None:
+def run_debugger(argv: list[str], program: Program, games: Games) -> int:
     # Ctrl-C is for the debugger. It would inherit an ignored signal, so the judge has a handler that does nothing.
     previous = signal.signal(signal.SIGINT, lambda number, frame: None)
     try:
         with _ending(subprocess.Popen(argv, env=_environment(program))) as debugger:
             _wait(debugger, games)
+        return debugger.returncode
     finally:
         signal.signal(signal.SIGINT, previous)
 

@@ -46,7 +46,9 @@ def read_status(log: str) -> Status:
     crash = None
     for record in _RECORD.finditer(log):
         if record["status"]:
-            return Status(int(record["status"]), True)
+            status = int(record["status"])
+            is_made_up = status < 0 and sys.platform == "win32"  # There gdb turns a crash into a signal.
+            return Status(crash if crash and is_made_up else status, True)
         if record["hex_status"]:
             return Status(int(record["hex_status"], 16), True)
         if record["hex_signal"]:
