@@ -180,4 +180,5 @@ def _with_runner(language: Language, words: list[str], keeps_tool: bool) -> Lang
         language = replace(
             language, memory_flags=java.memory_flags, sandbox_flags=java.sandbox_flags, variables=java.variables
         )
+        language = replace(language, debugging=replace(java.debugging, flags=language.debugging.flags))
     return replace(language, run=(first, *words[1:]), has_own_run=True)

@@ -17,7 +17,6 @@ from judge.engine.session import Session
 from judge.languages.build import source_of
 from judge.languages.debugging import Debugging
 from judge.languages.program import Program
-from judge.languages.registry import language_named
 from judge.tasks.referee import Referee
 from judge.tasks.task import Task
 from judge.workflows.debug.debuggers import DEBUGGERS, Debugger, choose_debugger
@@ -56,7 +55,7 @@ def debug(
             return Outcome.unplayed(case, built.failure).result
         program = built.program
         assert program
-        language = language_named(program.language) if program.language else None
+        language = session.languages.named(program.language) if program.language else None
         debugging = language.debugging if language else Debugging()
         if debugger or (debugging.debuggers and not wait):
             debugger = choose_debugger(debugging.debuggers, debugger)
