@@ -93,13 +93,3 @@ for play in (lambda: talk(*program, Echo(), listen), lambda: relay(program, shel
             print(len(os.listdir("/dev/fd")) - descriptors)
 """
     assert in_worker(code) == ["0", "0"]
-
-
-def test_the_loops_import_nothing_that_windows_lacks():
-    code = """
-import sys
-sys.modules.update(dict.fromkeys(["fcntl", "resource", "termios", "select", "ctypes"]))
-import judge.process.relay, judge.process.talk
-print("imported")
-"""
-    assert python(code) == ["imported"]

@@ -10,7 +10,6 @@ assert sys.platform == "win32"
 
 kernel32 = ctypes.WinDLL("kernel32", use_last_error=True)
 ntdll = ctypes.WinDLL("ntdll")
-UNDER_WINE = hasattr(ntdll, "wine_get_version")
 TICKS_PER_SECOND = 10_000_000  # the unit of CPU times
 NO_ERROR_DIALOGS = 0x8003  # SEM_FAILCRITICALERRORS, SEM_NOGPFAULTERRORBOX and SEM_NOOPENFILEERRORBOX
 
@@ -26,10 +25,13 @@ CreateEvent = _declare(kernel32.CreateEventW, HANDLE, c_void_p, BOOL, BOOL, c_vo
 CreateJobObject = _declare(kernel32.CreateJobObjectW, HANDLE, c_void_p, c_void_p)
 GetProcessMemoryInfo = _declare(kernel32.K32GetProcessMemoryInfo, BOOL, HANDLE, c_void_p, DWORD)
 GetProcessTimes = _declare(kernel32.GetProcessTimes, BOOL, HANDLE, c_void_p, c_void_p, c_void_p, c_void_p)
+GetThreadId = _declare(kernel32.GetThreadId, DWORD, HANDLE)
+GetThreadTimes = _declare(kernel32.GetThreadTimes, BOOL, HANDLE, c_void_p, c_void_p, c_void_p, c_void_p)
 IsProcessInJob = _declare(kernel32.IsProcessInJob, BOOL, HANDLE, HANDLE, c_void_p)
+NtGetNextThread = _declare(ntdll.NtGetNextThread, LONG, HANDLE, HANDLE, DWORD, DWORD, DWORD, c_void_p)
+NtQueryInformationProcess = _declare(ntdll.NtQueryInformationProcess, LONG, HANDLE, DWORD, c_void_p, DWORD, c_void_p)
 NtQuerySystemInformation = _declare(ntdll.NtQuerySystemInformation, LONG, DWORD, c_void_p, DWORD, c_void_p)
 QueryInformationJobObject = _declare(kernel32.QueryInformationJobObject, BOOL, HANDLE, DWORD, c_void_p, DWORD, c_void_p)
-QueueUserAPC = _declare(kernel32.QueueUserAPC, DWORD, c_void_p, HANDLE, c_size_t)
 ReadFile = _declare(kernel32.ReadFile, BOOL, HANDLE, c_void_p, DWORD, c_void_p, c_void_p)
 ResumeThread = _declare(kernel32.ResumeThread, DWORD, HANDLE)
 SetErrorMode = _declare(kernel32.SetErrorMode, DWORD, DWORD)
@@ -37,6 +39,7 @@ SetEvent = _declare(kernel32.SetEvent, BOOL, HANDLE)
 SetInformationJobObject = _declare(kernel32.SetInformationJobObject, BOOL, HANDLE, DWORD, c_void_p, DWORD)
 TerminateJobObject = _declare(kernel32.TerminateJobObject, BOOL, HANDLE, DWORD)
 WriteFile = _declare(kernel32.WriteFile, BOOL, HANDLE, c_void_p, DWORD, c_void_p, c_void_p)
+WriteProcessMemory = _declare(kernel32.WriteProcessMemory, BOOL, HANDLE, c_void_p, c_void_p, c_size_t, c_void_p)
 
 
 def checked(result: int | None) -> int:

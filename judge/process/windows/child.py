@@ -1,7 +1,6 @@
 """Starts a program in a job of its own, watches it, and ends that job."""
 
 import _winapi
-import ctypes
 import os
 import subprocess
 import sys
@@ -12,7 +11,7 @@ from judge.core.errors import JudgeError, UsageError
 from judge.core.facts import Limits
 from judge.process.child import Activity, Child, Observation, Usage
 from judge.process.command import Command, changed
-from judge.process.windows import api
+from judge.process.windows import api, wine
 from judge.process.windows.alarm import ALARM
 from judge.process.windows.job import KILLED, Job, has_ended
 from judge.process.windows.pipes import WindowsPipes
@@ -72,7 +71,7 @@ class WindowsChild(Child):
         self._observed_cpu_seconds = self.cpu_seconds
         earned = max(self._busy_until, now) + _BUSY_PER_CPU_SECOND * used
         self._busy_until = min(earned, now + _LONGEST_BUSY_SECONDS)
-        busy = now < self._busy_until or any_runnable(self._job.pids)
+        busy = now < self._busy_until or (not wine.IN_USE and any_runnable(self._job.pids))  # Wine has no states.
         return Observation(Activity.BUSY if busy else Activity.WAITING, run_marker=self.cpu_seconds)
 
     def _record(self) -> None:
@@ -85,8 +84,8 @@ class WindowsChild(Child):
         cleanup.callback(_winapi.CloseHandle, self._process)
         try:
             self._job.add(self.pid)
-            if api.UNDER_WINE:  # There the error mode is not inherited, and a crash would start Wine's debugger.
-                api.QueueUserAPC(ctypes.cast(api.SetErrorMode, ctypes.c_void_p), thread, api.NO_ERROR_DIALOGS)
+            if wine.IN_USE:
+                wine.keep_crashes_quiet(self._process)
             self._started = perf_counter()
             api.ResumeThread(thread)
         except BaseException:

@@ -4,9 +4,10 @@ import _winapi
 import sys
 from ctypes import byref, c_int64, sizeof
 from ctypes.wintypes import BOOL
+from functools import partial
 
 from judge.process.child import Usage
-from judge.process.windows import api
+from judge.process.windows import api, wine
 
 assert sys.platform == "win32"
 
@@ -17,10 +18,16 @@ _DYING_MILLISECONDS = 5000
 KILLED = 0x4A55_0009  # the exit code of a process that `kill` has ended
 
 
+class _Member:
+    def __init__(self, pid: int) -> None:
+        self.handle = _winapi.OpenProcess(_MEMBER_RIGHTS, False, pid)
+        self.cpu_seconds = wine.ThreadClock(self.handle) if wine.IN_USE else partial(_cpu_seconds, self.handle)
+
+
 class Job:
     def __init__(self) -> None:
         self._handle = api.checked(api.CreateJobObject(None, None))
-        self._members: dict[int, int] = {}  # the handle of each running process, by its id
+        self._members: dict[int, _Member] = {}  # the running processes, by id
         self._ended_cpu_seconds = 0.0
         limits = api.JobExtendedLimits()
         limits.basic.flags = _KILL_ON_CLOSE | _DIE_ON_UNHANDLED_EXCEPTION
@@ -32,21 +39,21 @@ class Job:
         return set(self._members)
 
     def add(self, pid: int) -> None:
-        self._members[pid] = _winapi.OpenProcess(_MEMBER_RIGHTS, False, pid)
-        api.checked(api.AssignProcessToJobObject(self._handle, self._members[pid]))
+        self._members[pid] = _Member(pid)
+        api.checked(api.AssignProcessToJobObject(self._handle, self._members[pid].handle))
 
     def measure(self) -> Usage:
         """Memory is the working set. The job's own figure would count pages that were never touched."""
         self._find_members()
         cpu_seconds, held, largest_peak = self._ended_cpu_seconds, 0, 0
-        for pid, process in list(self._members.items()):
-            ended = has_ended(process)
-            own_seconds, memory = _cpu_seconds(process), _memory(process)
+        for pid, member in list(self._members.items()):
+            ended = has_ended(member.handle)
+            own_seconds, memory = member.cpu_seconds(), _memory(member.handle)
             cpu_seconds += own_seconds
             largest_peak = max(largest_peak, memory.peak_working_set)
             if ended:
                 self._ended_cpu_seconds += own_seconds
-                _winapi.CloseHandle(self._members.pop(pid))
+                _winapi.CloseHandle(self._members.pop(pid).handle)
             else:
                 held += memory.working_set
         # Windows adds up even the processes that came and went between two looks. Wine leaves this at zero.
@@ -59,27 +66,28 @@ class Job:
         """End all of its processes and wait for them, so that they hold no file open."""
         self._find_members()
         api.TerminateJobObject(self._handle, KILLED)
-        for process in self._members.values():
-            _winapi.WaitForSingleObject(process, _DYING_MILLISECONDS)
+        for member in self._members.values():
+            _winapi.WaitForSingleObject(member.handle, _DYING_MILLISECONDS)
 
     def close(self) -> None:
-        for handle in (self._handle, *self._members.values()):
-            _winapi.CloseHandle(handle)
+        _winapi.CloseHandle(self._handle)
+        for member in self._members.values():
+            _winapi.CloseHandle(member.handle)
 
     def _find_members(self) -> None:
         found = api.JobProcessIds()
         api.QueryInformationJobObject(self._handle, _PROCESS_IDS, byref(found), sizeof(found), None)
         for pid in set(found.ids[: found.listed]) - self.pids:
             try:
-                process = _winapi.OpenProcess(_MEMBER_RIGHTS, False, pid)
+                member = _Member(pid)
             except OSError:  # It has just ended.
                 continue
             inside = BOOL()
-            api.IsProcessInJob(process, self._handle, byref(inside))  # Another process may have its id by now.
-            if inside and not has_ended(process):
-                self._members[pid] = process
+            api.IsProcessInJob(member.handle, self._handle, byref(inside))  # Another process may have its id by now.
+            if inside and not has_ended(member.handle):
+                self._members[pid] = member
             else:
-                _winapi.CloseHandle(process)
+                _winapi.CloseHandle(member.handle)
 
 
 def has_ended(process: int) -> bool:

@@ -43,7 +43,7 @@ class Stream:
 
     def cancel(self) -> None:
         if self.begun and not self.ready() and api.CancelIoEx(self._handle, self._address):
-            _winapi.WaitForSingleObject(self.event, _winapi.INFINITE)
+            self.ready(_winapi.INFINITE)
         self.begun = False
 
     def close(self) -> None:
