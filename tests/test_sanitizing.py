@@ -57,7 +57,8 @@ def test_stress_and_replay_name_the_line_too(crashes):
     found = cli_json("stress", "tournament", "--cases=1", crashes)["counterexample"]
     [case] = cli_json("replay", found["transcript"], crashes)["cases"]
     assert "crashes.c:15: a null or invalid pointer" in found["hint"]
-    assert case["hint"] == found["hint"]
+    [saved] = cli_json("replay", found["transcript"])["cases"]
+    assert case["hint"] == saved["hint"] == found["hint"]
 
 
 def found_in(*lines):

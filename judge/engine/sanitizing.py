@@ -5,12 +5,14 @@ from collections import deque
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 from judge.core.cases import Case
 from judge.core.errors import JudgeError, UsageError
 from judge.core.facts import Limits, Rules
 from judge.core.results import STDERR, CaseResult, Turn
 from judge.core.verdicts import Verdict, without_signal_hint
+from judge.engine import transcripts
 from judge.engine.building import Source, build_source
 from judge.engine.case import patience_for
 from judge.engine.session import Session, Trial
@@ -57,7 +59,10 @@ def with_crash_site(
     lines = [f"{site}: {excerpt(found.error, _LONGEST_QUOTE)}.", f"    {excerpt(found.code, _LONGEST_QUOTE)}"]
     if rest := without_signal_hint(result.hint or ""):
         lines.append(rest)
-    return replace(result, hint="\n".join(lines))
+    hint = "\n".join(lines)
+    if result.transcript and os.path.isfile(result.transcript):
+        transcripts.change_hint(Path(result.transcript), hint)
+    return replace(result, hint=hint)
 
 
 def _rerun(referee: Referee, case: Case, rules: Rules, source: Source, settings: BuildSettings) -> Finding | None:

@@ -8,7 +8,7 @@ from pathlib import Path
 from judge.core.errors import UsageError
 from judge.core.facts import Ending, Rules
 from judge.core.verdicts import Decision, Verdict
-from judge.files import read_text
+from judge.files import read_text, write_text
 from judge.tasks.referee import Played, Transcript
 
 FORMAT = 1
@@ -25,7 +25,13 @@ def record(case_name: str, rules: Rules, played: Played) -> str:
     # Latin-1 gives each byte a character, so any output is valid JSON and comes back exactly.
     lines += [f'{{"{who}":{encode_basestring_ascii(data.decode("latin1"))}}}' for who, data in played.turns()]
     lines.append(json.dumps({"ending": played.ending.to_json(), **result}, separators=_COMPACT))
-    return "\n".join([*lines, f'{{"sha256":"{_checksum(lines)}"}}', ""])
+    return _sealed(lines)
+
+
+def change_hint(path: Path, hint: str) -> None:
+    """For a transcript that was just saved, so that its replay gives the hint that the run gave."""
+    *lines, last, _ = read_text(path).rstrip("\n").split("\n")
+    write_text(path, _sealed([*lines, json.dumps(json.loads(last) | {"hint": hint}, separators=_COMPACT)]))
 
 
 def load(path: Path) -> Transcript:
@@ -56,6 +62,10 @@ def load(path: Path) -> Transcript:
         return Transcript(header, turns, Ending.from_json(last["ending"]), decision)
     except (LookupError, TypeError, ValueError, AttributeError) as error:
         raise UsageError(f"{path}: the transcript is malformed ({error!r})") from None
+
+
+def _sealed(lines: list[str]) -> str:
+    return "\n".join([*lines, f'{{"sha256":"{_checksum(lines)}"}}', ""])
 
 
 def _checksum(lines: list[str]) -> str:
