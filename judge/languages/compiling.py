@@ -189,6 +189,7 @@ def _require_working_once(job: _Job, sandbox: Sandbox | None, cache: Path) -> No
     language = job.sources.language
     proof = shelf_for(default_cache(), language, stamp_of(language, job.toolchain), sandbox is not None)
     if not proof.exists():
+        cache.mkdir(parents=True, exist_ok=True)
         require_working(language, sandbox, cache)
         proof.mkdir(exist_ok=True)
 
