@@ -88,7 +88,7 @@ class Games:
         return self._result
 
     def _accept_runs(self) -> None:
-        with suppress(FileNotFoundError):  # The folder is gone.
+        with _until_folder_is_gone():
             while True:
                 self._runs.put(_Run(self.input.accept(), self.log.size()))
 
@@ -107,7 +107,7 @@ class Games:
             self._failure = error
 
     def _carry(self, run: _Run) -> None:
-        with self._to_stand_in.accept() as to_judge:
+        with _until_folder_is_gone(), self._to_stand_in.accept() as to_judge:
             judge = _Speaker(JUDGE, self._listen)
             start_thread(self._carry_input, judge, self._from_stand_in.accept(), run.input)
             judge.has_spoken.wait(_TIDY_SECONDS)  # The program waits too, until its output is accepted.
@@ -125,7 +125,8 @@ class Games:
             judge.carry(from_judge, to_program)
 
     def _carry_output(self, to_judge: FileIO) -> None:
-        _Speaker(CONTESTANT, self._listen).carry(self.output.accept(), to_judge)
+        with _until_folder_is_gone():
+            _Speaker(CONTESTANT, self._listen).carry(self.output.accept(), to_judge)
 
     def _await_status(self, run: _Run) -> int | None:
         while True:
@@ -134,3 +135,8 @@ class Games:
             if status.is_final or is_over:
                 return status.value
             time.sleep(_POLL_SECONDS)
+
+
+def _until_folder_is_gone() -> suppress:
+    """When the user gives up, the folder is removed while these threads still run."""
+    return suppress(FileNotFoundError)
