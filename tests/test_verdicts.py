@@ -70,3 +70,20 @@ def test_decide(row):
 @pytest.mark.parametrize(("verdicts", "expected"), [("AC AC", "AC"), ("AC TLE WA", "TLE"), ("WA JE", "JE")])
 def test_overall_is_a_judge_error_or_else_the_first_failure(verdicts, expected):
     assert overall([Verdict(word) for word in verdicts.split()]) == expected
+
+
+@pytest.mark.parametrize(
+    ("status", "message", "hint"),
+    [
+        (0xC0000005, "it crashed with an access violation (0xC0000005)", "index out of range"),
+        (0xC00000FD, "it crashed with a stack overflow (0xC00000FD)", "recursion"),
+        (0xC0000135, "it crashed with a missing DLL (0xC0000135)", "-static"),
+        (0xC0000096, "it crashed with Windows exception 0xC0000096", None),
+        (0xFFFFFFFF, "it exited with status -1", None),
+        (3, "it exited with status 3", None),
+    ],
+)
+def test_a_windows_status_is_put_in_words(status, message, hint):
+    decision = decide(SILENT, Ending(status, None, 0, 0, 1, ""), LIMITS)
+    assert (decision.verdict, decision.message) == (Verdict.RE, message)
+    assert hint in decision.hint if hint else decision.hint is None

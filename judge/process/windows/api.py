@@ -29,7 +29,6 @@ GetThreadId = _declare(kernel32.GetThreadId, DWORD, HANDLE)
 GetThreadTimes = _declare(kernel32.GetThreadTimes, BOOL, HANDLE, c_void_p, c_void_p, c_void_p, c_void_p)
 IsProcessInJob = _declare(kernel32.IsProcessInJob, BOOL, HANDLE, HANDLE, c_void_p)
 NtGetNextThread = _declare(ntdll.NtGetNextThread, LONG, HANDLE, HANDLE, DWORD, DWORD, DWORD, c_void_p)
-NtQueryInformationProcess = _declare(ntdll.NtQueryInformationProcess, LONG, HANDLE, DWORD, c_void_p, DWORD, c_void_p)
 NtQuerySystemInformation = _declare(ntdll.NtQuerySystemInformation, LONG, DWORD, c_void_p, DWORD, c_void_p)
 QueryInformationJobObject = _declare(kernel32.QueryInformationJobObject, BOOL, HANDLE, DWORD, c_void_p, DWORD, c_void_p)
 ReadFile = _declare(kernel32.ReadFile, BOOL, HANDLE, c_void_p, DWORD, c_void_p, c_void_p)
@@ -39,7 +38,6 @@ SetEvent = _declare(kernel32.SetEvent, BOOL, HANDLE)
 SetInformationJobObject = _declare(kernel32.SetInformationJobObject, BOOL, HANDLE, DWORD, c_void_p, DWORD)
 TerminateJobObject = _declare(kernel32.TerminateJobObject, BOOL, HANDLE, DWORD)
 WriteFile = _declare(kernel32.WriteFile, BOOL, HANDLE, c_void_p, DWORD, c_void_p, c_void_p)
-WriteProcessMemory = _declare(kernel32.WriteProcessMemory, BOOL, HANDLE, c_void_p, c_void_p, c_size_t, c_void_p)
 
 
 def checked(result: int | None) -> int:

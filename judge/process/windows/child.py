@@ -84,8 +84,6 @@ class WindowsChild(Child):
         cleanup.callback(_winapi.CloseHandle, self._process)
         try:
             self._job.add(self.pid)
-            if wine.IN_USE:
-                wine.keep_crashes_quiet(self._process)
             self._started = perf_counter()
             api.ResumeThread(thread)
         except BaseException:

@@ -8,6 +8,7 @@ from typing import Self
 from judge.core.results import CONTESTANT, JUDGE
 from judge.process.party import Party
 from judge.process.pipes import Pipes, Traffic
+from judge.process.windows import wine
 from judge.process.windows.alarm import ALARM
 from judge.process.windows.stream import CHUNK, Reader, Writer
 
@@ -20,7 +21,8 @@ _LAST_READ_MILLISECONDS = 500
 class WindowsPipes(Pipes):
     def __init__(self) -> None:
         super().__init__()
-        self._input, self._output, self._errors = Writer(), Reader(), Reader()
+        self._input, self._errors = Writer(), Reader()
+        self._output = wine.OutputReader() if wine.IN_USE else Reader()
         self.program_ends = [stream.program_end for stream in (self._input, self._output, self._errors)]
         self.process: int | None = None  # the handle of the program while it runs: its end rings the alarm
 

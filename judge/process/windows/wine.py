@@ -1,18 +1,20 @@
 """What Wine needs done in another way than Windows. Nothing here is used on Windows itself."""
 
 import _winapi
+import re
 import sys
 from collections.abc import Iterator
-from ctypes import byref, c_int64, c_size_t, sizeof
+from ctypes import byref, c_int64
 from ctypes.wintypes import HANDLE
 
 from judge.process.windows import api
+from judge.process.windows.stream import Reader
 
 assert sys.platform == "win32"
 
 IN_USE = hasattr(api.ntdll, "wine_get_version")
 _THREAD_QUERY_INFORMATION = 0x40
-_BEING_DEBUGGED_OFFSET = 2  # in the process environment block
+_CRASH_REPORT = re.compile(rb"Unhandled exception: [^\n]* in (32|64|wow64 32)-bit code")
 
 
 class ThreadClock:
@@ -45,12 +47,12 @@ class ThreadClock:
             yield previous
 
 
-def keep_crashes_quiet(process: int) -> None:
-    """Whatever the error mode, Wine answers a crash with a debugger that writes to the program's output.
+class OutputReader(Reader):
+    """Whatever the error mode, Wine writes a report of a crash to the program's output. The output ends before it."""
 
-    It leaves out that debugger for a process that is marked as having one.
-    """
-    basic_information = (c_size_t * 6)()
-    if api.NtQueryInformationProcess(process, 0, basic_information, sizeof(basic_information), None) == 0:
-        _, environment_block, *_ = basic_information
-        api.WriteProcessMemory(process, environment_block + _BEING_DEBUGGED_OFFSET, b"\1", 1, None)
+    def read(self, milliseconds: int = 0) -> bytes:
+        chunk = super().read(milliseconds)
+        if report := _CRASH_REPORT.search(chunk):
+            self.close()
+            return chunk[: report.start()]
+        return chunk
