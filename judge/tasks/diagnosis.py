@@ -92,6 +92,7 @@ class _Diagnosis:
             if unanswered.verdict is Verdict.IDLE:
                 late = "It reads the replies late, so it takes each for the reply to a later query."
                 return f"{late} Something before them is left unread, such as the end of a line.{self.advice.late}"
+            return None  # It fails before it needs any reply, so they are not the cause.
         if self._mended_by(_SWAPPED):
             return "It takes '<' and '>' the wrong way round. '<' means that the cell is less than v."
         is_complete = self.usual.attempt.answer or self.usual.verdict is Verdict.QLE

@@ -13,6 +13,7 @@ from judge.core.results import CaseResult, Report, last_lines
 from judge.engine import transcripts
 from judge.engine.building import ProgramChoice
 from judge.engine.case import patience_for, summarise
+from judge.engine.causes import Suspect, with_causes
 from judge.engine.options import Options
 from judge.engine.sanitizing import with_crash_site
 from judge.engine.session import Session, Trial
@@ -41,7 +42,8 @@ def replay_transcript(path: Path, key: str | None, choice: ProgramChoice | None,
         build = session.build(task, choice, rules.batch)
         trial = Trial(build, case, replace(rules, tty=rules.tty or options.tty))
         [outcome] = session.judge(task, [trial])
-        result = with_crash_site(session, task, trial, outcome.result)
+        [result] = with_causes(session, task, [Suspect(build.program, trial.rules, outcome.result)])
+        result = with_crash_site(session, task, trial, result)
     return Report((result,), (), session.protections, build.main, build.passed_over)
 
 

@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from judge.core.cases import Case, Generated
 from judge.core.facts import Rules
@@ -50,6 +51,11 @@ def grade(
     return Grades(lab, grading.seed, students, reference, session.protections, cases_run)
 
 
+class _Judged(NamedTuple):
+    place: int  # of its trial
+    result: CaseResult
+
+
 class _Grading:
     """A program is known by the digest of its files, so equal submissions are judged once."""
 
@@ -79,32 +85,30 @@ class _Grading:
 
     def judge(self, builds: dict[str, Build], tell: Tell) -> int:
         """Return how many cases were run."""
-        keys, trials = [], []
+        keys, owners, trials = [], [], []
         for digest, build in builds.items():
             for rules, case in self._cases_left(digest):
                 keys.append(self._key(digest, rules, case))
+                owners.append(digest)
                 trials.append(Trial(build, case, rules))
+        # Each program's first failure is recorded only with its cause, so that a kill cannot leave it without one.
+        held: dict[str, _Judged] = {}
         for done, (place, outcome) in enumerate(self.session.judge_unordered(self.lab.task, trials), 1):
-            self.journal.add(keys[place], _with_short_paths(outcome.result, trials[place].build))
+            judged = _Judged(place, _with_short_paths(outcome.result, trials[place].build))
             tell(f"judged {done:,} of {len(trials):,} cases")
-        self._explain(builds, tell)
-        return len(trials)
-
-    def _explain(self, builds: dict[str, Build], tell: Tell) -> None:
-        """Look for the cause of each program's first failure."""
-        suspects = {}
-        for digest, build in builds.items():
-            for group in self._groups(digest):
-                keys = (self._key(digest, group.rules, case) for case in group.cases(self.seed))
-                if key := next((key for key in keys if self.journal.results[key].verdict is not Verdict.AC), None):
-                    suspects[key] = Suspect(build.program, group.rules, self.journal.results[key])
-                    break
+            if judged.result.verdict not in (Verdict.AC, Verdict.JE):
+                first = held.setdefault(owners[place], judged)
+                if first is judged:
+                    continue
+                if place < first.place:
+                    held[owners[place]], judged = judged, first
+            self.journal.add(keys[judged.place], judged.result)
+        suspects = [Suspect(trials[at].build.program, trials[at].rules, result) for at, result in held.values()]
         if suspects:
             tell(f"looking for the causes of {len(suspects):,} failures")
-        explained = with_causes(self.session, self.lab.task, list(suspects.values()))
-        for key, result in zip(suspects, explained, strict=True):
-            if result != self.journal.results[key]:
-                self.journal.add(key, result)
+        for first, result in zip(held.values(), with_causes(self.session, self.lab.task, suspects), strict=True):
+            self.journal.add(keys[first.place], result)
+        return len(trials)
 
     def marks_of(self, submission: Submission) -> Marks:
         digest = submission.upload.digest if submission.upload else ""
