@@ -30,6 +30,7 @@ GetThreadTimes = _declare(kernel32.GetThreadTimes, BOOL, HANDLE, c_void_p, c_voi
 IsProcessInJob = _declare(kernel32.IsProcessInJob, BOOL, HANDLE, HANDLE, c_void_p)
 NtGetNextThread = _declare(ntdll.NtGetNextThread, LONG, HANDLE, HANDLE, DWORD, DWORD, DWORD, c_void_p)
 NtQuerySystemInformation = _declare(ntdll.NtQuerySystemInformation, LONG, DWORD, c_void_p, DWORD, c_void_p)
+QueryFullProcessImageName = _declare(kernel32.QueryFullProcessImageNameW, BOOL, HANDLE, DWORD, c_void_p, c_void_p)
 QueryInformationJobObject = _declare(kernel32.QueryInformationJobObject, BOOL, HANDLE, DWORD, c_void_p, DWORD, c_void_p)
 ReadFile = _declare(kernel32.ReadFile, BOOL, HANDLE, c_void_p, DWORD, c_void_p, c_void_p)
 ResumeThread = _declare(kernel32.ResumeThread, DWORD, HANDLE)

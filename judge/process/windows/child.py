@@ -7,6 +7,8 @@ import sys
 from contextlib import ExitStack
 from time import perf_counter
 
+assert sys.platform == "win32"
+
 from judge.core.errors import JudgeError, UsageError
 from judge.core.facts import Limits
 from judge.process.child import Activity, Child, Observation, Usage
@@ -16,8 +18,6 @@ from judge.process.windows.alarm import ALARM
 from judge.process.windows.job import KILLED, Job, has_ended
 from judge.process.windows.pipes import WindowsPipes
 from judge.process.windows.threads import any_runnable
-
-assert sys.platform == "win32"
 
 _CREATE_SUSPENDED = 0x4
 _KILLED_STATUS = -9  # as on other systems, so that a transcript reads the same everywhere

@@ -5,14 +5,14 @@ import sys
 from time import perf_counter
 from typing import Self
 
+assert sys.platform == "win32"
+
 from judge.core.results import CONTESTANT, JUDGE
 from judge.process.party import Party
 from judge.process.pipes import Pipes, Traffic
 from judge.process.windows import wine
 from judge.process.windows.alarm import ALARM
 from judge.process.windows.stream import CHUNK, Reader, Writer
-
-assert sys.platform == "win32"
 
 _STDERR_READS = 16  # in one go, so that a flood does not keep the loop from its other work
 _LAST_READ_MILLISECONDS = 500

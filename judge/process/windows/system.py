@@ -8,6 +8,8 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING
 
+assert sys.platform == "win32"
+
 from judge.process.interface import System, WorkerProcess
 from judge.process.windows.alarm import ALARM
 from judge.process.windows.workers import WindowsWorker, become_worker
@@ -17,8 +19,6 @@ if TYPE_CHECKING:
     from judge.process.child import Child
     from judge.process.command import Command
     from judge.process.interface import Channel
-
-assert sys.platform == "win32"
 
 _MOST_WORKERS = 60  # One wait takes at most 63 handles.
 

@@ -4,13 +4,13 @@ import _winapi
 import re
 import sys
 from collections.abc import Iterator
-from ctypes import byref, c_int64
-from ctypes.wintypes import HANDLE
+from ctypes import byref, c_int64, create_unicode_buffer
+from ctypes.wintypes import DWORD, HANDLE
+
+assert sys.platform == "win32"
 
 from judge.process.windows import api
 from judge.process.windows.stream import Reader
-
-assert sys.platform == "win32"
 
 IN_USE = hasattr(api.ntdll, "wine_get_version")
 _THREAD_QUERY_INFORMATION = 0x40
@@ -45,6 +45,13 @@ class ThreadClock:
                 return
             previous = found.value
             yield previous
+
+
+def is_crash_reporter(process: int) -> bool:
+    """Wine starts it inside the job of a program that has crashed."""
+    name = create_unicode_buffer(1024)
+    api.QueryFullProcessImageName(process, 0, name, byref(DWORD(len(name))))
+    return name.value.lower().endswith("\\system32\\winedbg.exe")
 
 
 class OutputReader(Reader):

@@ -10,6 +10,8 @@ from collections.abc import Callable, Sequence
 from multiprocessing import connection
 from typing import TYPE_CHECKING
 
+assert sys.platform == "win32"
+
 from judge.process.interface import WorkerProcess
 from judge.process.windows import api
 from judge.process.windows.alarm import ALARM
@@ -17,8 +19,6 @@ from judge.process.windows.job import Job
 
 if TYPE_CHECKING:
     from judge.process.interface import Channel
-
-assert sys.platform == "win32"
 
 _VENV_VARIABLE = "__PYVENV_LAUNCHER__"
 
