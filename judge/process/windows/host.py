@@ -87,7 +87,9 @@ class WindowsHost(Host):
         os.lseek(descriptor, _LOCKED_BYTE, os.SEEK_SET)
         try:
             msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
-        except PermissionError:
+        except OSError as error:
+            if error.errno not in (errno.EACCES, 0):  # Wine gives no reason.
+                raise
             return False
         finally:
             os.lseek(descriptor, position, os.SEEK_SET)
