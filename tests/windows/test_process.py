@@ -121,7 +121,7 @@ def test_a_crash_is_named_and_the_system_adds_no_text(in_worker):
     ending, output = in_worker(run_tool, python("import faulthandler; faulthandler._read_null()"), ROOMY)
     assert "access violation" in decide(Heard(None, "early"), ending, ROOMY).message
     assert (output, ending.stderr) == ("", "")
-    assert ending.peak_mib < 40
+    assert ending.peak_mib < 60  # Wine's crash reporter alone holds more.
 
 
 def test_the_folder_and_the_variables_reach_the_program(in_worker, tmp_path):

@@ -29,7 +29,6 @@ class Job:
         self._handle = api.checked(api.CreateJobObject(None, None))
         self._members: dict[int, _Member] = {}  # the running processes, by id
         self._ended_cpu_seconds = 0.0
-        self._crash_is_reported = False  # Wine's reporter, and what that starts, are no part of the program.
         limits = api.JobExtendedLimits()
         limits.basic.flags = _KILL_ON_CLOSE | _DIE_ON_UNHANDLED_EXCEPTION
         api.checked(api.SetInformationJobObject(self._handle, _EXTENDED_LIMITS, byref(limits), sizeof(limits)))
@@ -49,6 +48,8 @@ class Job:
         cpu_seconds, held, largest_peak = self._ended_cpu_seconds, 0, 0
         for pid, member in list(self._members.items()):
             ended = has_ended(member.handle)
+            if wine.IN_USE and wine.is_crash_reporter(member.handle):  # Its name may come after its start.
+                continue
             own_seconds, memory = member.cpu_seconds(), _memory(member.handle)
             cpu_seconds += own_seconds
             largest_peak = max(largest_peak, memory.peak_working_set)
@@ -85,9 +86,7 @@ class Job:
                 continue
             inside = BOOL()
             api.IsProcessInJob(member.handle, self._handle, byref(inside))  # Another process may have its id by now.
-            if inside and wine.IN_USE and wine.is_crash_reporter(member.handle):
-                self._crash_is_reported = True
-            if inside and not (self._crash_is_reported or has_ended(member.handle)):
+            if inside and not has_ended(member.handle):
                 self._members[pid] = member
             else:
                 _winapi.CloseHandle(member.handle)
