@@ -118,7 +118,8 @@ class _Diagnosis:
             if flooded.verdict is Verdict.IDLE and not flooded.output:
                 cause = "it waits for the end of the input, which comes only after the answer. Read a line at a time."
                 return f"{_TOO_MUCH}: {cause}{self.advice.to_the_end}"
-            if self.run.bent(self.probe, _TWO_LINES).attempt.queries:
+            greeted = self.run.bent(self.probe, _TWO_LINES)
+            if greeted.attempt.queries and len(greeted.chunks) > 1:  # One chunk may be a buffer, sent at its exit.
                 return f"{_TOO_MUCH}: it waits for a second line before its first query. {_FIRST_LINE}"
         helped = self.run.bent(self.probe, _ONE_LINE_MORE)
         # A program that does not flush sends all its lines together, when it exits.
