@@ -54,7 +54,7 @@ def grade(lab: Path, submissions: Path, out: Path, flags: tuple[str, ...], jobs:
             write_gradebook(grades, out)
     except NoSandbox as error:
         fail(MISUSED, f"{error}. To run submissions with all of your own rights, add --no-sandbox")
-    for warning in grades.lab.warnings:
+    for warning in grades.warnings:
         warn(warning)
     echo(render_summary(grades, out))
     sys.exit(JUDGE_FAILED if grades.ungraded else 0)

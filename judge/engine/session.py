@@ -3,7 +3,7 @@
 import os
 import sys
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -146,10 +146,18 @@ class Session:
         for outcome in self.pool.map(jobs()):
             yield self._outcome(taken.popleft(), outcome)
 
-    def judge_unordered(self, task: Task, trials: Sequence[Trial]) -> Iterator[tuple[int, Outcome]]:
-        """Each outcome with the place of its trial, as soon as it is there."""
-        for place, outcome in self.pool.as_completed(self._job(task, trial, False) for trial in trials):
-            yield place, self._outcome(trials[place], outcome)
+    def judge_unordered(self, task: Task, trials: Iterable[Trial]) -> Iterator[tuple[Trial, Outcome]]:
+        """Each outcome with its trial, as soon as it is there."""
+        taken: dict[int, Trial] = {}
+
+        def jobs() -> Iterator[Job[Outcome]]:
+            for place, trial in enumerate(trials):
+                taken[place] = trial
+                yield self._job(task, trial, False)
+
+        for place, outcome in self.pool.as_completed(jobs()):
+            trial = taken.pop(place)
+            yield trial, self._outcome(trial, outcome)
 
     def _job(self, task: Task, trial: Trial, keep_failure: bool) -> Job[Outcome]:
         program, failure = trial.build.program, trial.build.failure

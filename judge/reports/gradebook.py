@@ -32,9 +32,7 @@ def render_summary(grades: Grades, out: Path) -> str:
     scores = [marks.score for marks in grades.students if marks.score is not None]
     mean = f", mean {statistics.mean(scores):.1f} of {grades.lab.max_score}" if scores else ""
     ungraded = "\n".join(printable(f"{marks.student}: {marks.note}") for marks in grades.ungraded)
-    unfair = [
-        g.group.name for g in (grades.reference.groups if grades.reference else ()) if g.verdict is not Verdict.AC
-    ]
+    unfair = [g.name for g in (grades.reference.groups if grades.reference else ()) if g.verdict is not Verdict.AC]
     return paragraphs(
         table(rows, left=("group", "verdicts")),
         sandbox_line(grades.protections),
@@ -48,10 +46,14 @@ def render_summary(grades: Grades, out: Path) -> str:
 def _render_csv(grades: Grades) -> str:
     text = io.StringIO()
     headings = [f"{group.name} ({group.points})" for group in grades.lab.groups]
-    rows: list[list[object]] = [["student", "score", "max_score", *headings, "name", "note", "format"]]
+    rows: list[list[object]] = [
+        ["student", "score", "max_score", *headings, "name", "note", "format", "id", "late", "main"]
+    ]
     for marks in grades.students:
         scores = [marks.score, grades.lab.max_score, *(group.score for group in marks.groups)]
-        rows.append([marks.student, *scores, marks.name, marks.note, FORMAT])
+        rows.append(
+            [marks.student, *scores, marks.name, marks.note, FORMAT, marks.id, "yes" if marks.late else "", marks.main]
+        )
     csv.writer(text).writerows([_as_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
     return text.getvalue()
 

@@ -1,16 +1,20 @@
 """`judge grade`: a whole class, from its submissions to its marks."""
 
+import shutil
 from pathlib import Path
 
 from judge.core.errors import UsageError
 from judge.engine.options import Options
 from judge.engine.session import Session
-from judge.files import make_folder
+from judge.files import make_folder, remove_drafts
 from judge.languages.configuring import SETTINGS_FILE
-from judge.workflows.lab.grading import Tell, grade
+from judge.workflows.lab.grading import Grading, Tell
+from judge.workflows.lab.journal import Journal
 from judge.workflows.lab.labfile import read_lab
 from judge.workflows.lab.marks import Grades
 from judge.workflows.lab.submissions import read_class
+
+_WORK = ".judge-work"  # Sources and builds stay here after a kill, and are removed when grading has finished.
 
 
 def grade_class(lab_file: Path, submissions: Path, out: Path, options: Options, tell: Tell) -> Grades:
@@ -22,5 +26,15 @@ def grade_class(lab_file: Path, submissions: Path, out: Path, options: Options, 
             submissions, skip=[lab_file, out, submissions / SETTINGS_FILE], languages=session.languages
         )
         make_folder(out)
-        session.hide(submissions)
-        return grade(session, lab, students, out, tell)
+        session.hide(submissions, out)
+        with Journal(out) as journal:
+            for folder in (out, out / "students"):
+                remove_drafts(folder)
+            work = out.resolve() / _WORK
+            grading = Grading(session, lab, journal, work, tell)
+            grading.run(students, with_reference=True)
+            shutil.rmtree(work, ignore_errors=True)
+        marks = tuple(map(grading.marks_of, students))
+        return Grades(
+            lab, grading.seed, marks, grading.reference_marks(), session.protections, grading.cases_run, lab.warnings
+        )

@@ -20,7 +20,8 @@ from judge.languages.program import PACKAGES_FOLDER
 from judge.languages.registry import LANGUAGES, Languages
 from judge.languages.toolchains import tools_of
 from judge.tasks.copying import portable_copy
-from judge.workflows.lab.grading import grade
+from judge.workflows.lab.grading import Grading
+from judge.workflows.lab.journal import Memory
 from judge.workflows.lab.labfile import read_lab
 from judge.workflows.lab.marks import Grades, GroupMarks
 from judge.workflows.lab.seeds import draw_seed
@@ -97,10 +98,12 @@ def run_autograder(source: Path, root: Path) -> None:
 def _grade_one(source: Path, root: Path) -> Grades:
     settings = json.loads((source / _SETTINGS).read_text())
     with Session(Options(sandbox=settings["sandbox"])) as session, tempfile.TemporaryDirectory() as out:
-        session.hide(source, root)
+        session.hide(source, root, out)
         lab = read_lab(session, source / "lab.toml", settings["problem"], tables=settings.get("languages", {}))
         submission = read_one("student", root / "submission", session.languages)
-        return grade(session, lab, [submission], Path(out), lambda _: None, with_reference=False)
+        grading = Grading(session, lab, Memory(seed=0), Path(out), lambda _: None)
+        grading.run([submission], stop_early=True)
+        return Grades(lab, grading.seed, (grading.marks_of(submission),), None, session.protections, grading.cases_run)
 
 
 def _results(grades: Grades) -> dict[str, Any]:
@@ -115,7 +118,7 @@ def _results(grades: Grades) -> dict[str, Any]:
         "extra_data": {"format": FORMAT, "protections": grades.protections},
         "tests": [_test(group) for group in marks.groups],
         "leaderboard": [
-            {"name": f"Queries: {group.group.name}", "value": group.most_queries, "order": "asc"}
+            {"name": f"Queries: {group.name}", "value": group.most_queries, "order": "asc"}
             for group in marks.groups
             if group.verdict is Verdict.AC and group.most_queries is not None
         ],
@@ -133,9 +136,9 @@ def _test(marks: GroupMarks) -> dict[str, Any]:
             failure.stderr,
         ]
     return {
-        "name": marks.group.name,
+        "name": marks.name,
         "score": marks.score,
-        "max_score": marks.group.points,
+        "max_score": marks.points,
         "status": "passed" if marks.verdict is Verdict.AC else "failed",
         "output": "\n\n".join(filter(None, output)),
         "visibility": "visible",

@@ -1,154 +1,162 @@
-"""Judges every submission on every case of a lab, leaving out what the journal already holds."""
+"""The one way from submissions to marks. It leaves out the work that its memory already holds."""
 
 import hashlib
-import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
 
-from judge.core.cases import Case, Generated
+from judge.core.cases import Case, Generated, Given, Test
 from judge.core.facts import Rules
 from judge.core.problem import ADVERSARY
-from judge.core.results import CaseResult, Report
+from judge.core.results import CaseResult
 from judge.core.verdicts import Decision, Verdict
 from judge.engine.building import Build, Source
-from judge.engine.causes import Suspect, with_causes
 from judge.engine.session import Session, Trial
-from judge.files import remove_drafts
 from judge.languages.build import BuildSettings
-from judge.workflows.lab.journal import Journal
-from judge.workflows.lab.labfile import Group, Lab
-from judge.workflows.lab.marks import Grades, GroupMarks, Marks
+from judge.workflows.lab.groups import Group, LabCase
+from judge.workflows.lab.journal import Memory
+from judge.workflows.lab.labfile import Lab
+from judge.workflows.lab.marks import GroupMarks, Marks
 from judge.workflows.lab.submissions import Submission
 
 Tell = Callable[[str], None]
 
-_WORK = ".judge-work"  # Sources and builds stay here after a kill, and are removed when grading has finished.
 _REFERENCE = "reference"
 _BUILD_RULES = 3  # Raise this when a release builds more submissions, so that stored failures are tried again.
 _ADVERSARY_RULES = 2  # Raise this when a release makes an adversary harder.
 
 
-def grade(
-    session: Session, lab: Lab, submissions: list[Submission], out: Path, tell: Tell, with_reference: bool = True
-) -> Grades:
-    work = out.resolve() / _WORK
-    sources: dict[str, Source] = {own.upload.digest: own.upload for own in submissions if own.upload}
-    with_reference = with_reference and False in lab.task.references
-    session.hide(out)
-    with Journal(out) as journal:
-        for folder in (out, out / "students"):
-            remove_drafts(folder)
-        grading = _Grading(session, lab, journal)
-        builds = grading.build(sources, session.settings(work, many=True), tell)
-        if with_reference:  # It is the instructor's own code, so it needs no sandbox.
-            builds |= grading.build({_REFERENCE: lab.task.references[False]}, BuildSettings(), tell)
-        cases_run = grading.judge(builds, tell)
-        shutil.rmtree(work, ignore_errors=True)
-        students = tuple(map(grading.marks_of, submissions))
-        reference = grading.marks(_REFERENCE, _REFERENCE, _REFERENCE, None) if with_reference else None
-    return Grades(lab, grading.seed, students, reference, session.protections, cases_run)
-
-
-class _Judged(NamedTuple):
-    place: int  # of its trial
-    result: CaseResult
-
-
-class _Grading:
+class Grading:
     """A program is known by the digest of its files, so equal submissions are judged once."""
 
-    def __init__(self, session: Session, lab: Lab, journal: Journal) -> None:
-        self.session, self.lab, self.journal = session, lab, journal
-        self.seed = journal.seed if lab.seed is None else lab.seed
+    def __init__(self, session: Session, lab: Lab, memory: Memory, work: Path | None, tell: Tell) -> None:
+        """Programs are built in the folder `work`, or else in the user's cache."""
+        self.session, self.lab, self.memory, self.tell = session, lab, memory, tell
+        self.seed = memory.seed if lab.seed is None else lab.seed
+        self.builds: dict[str, Build] = {}  # by digest
+        self.cases_run = 0
+        self.settings = session.settings(work, many=True)
+        self._cases = {group.name: group.cases(self.seed) for group in lab.groups}
+        self._case_facts = {item: _facts_of(item) for items in self._cases.values() for item in items}
         self._setting = f"{lab.task.fingerprint()} {session.options.sandbox}"
         if session.options.flags or session.languages.tables:
             self._setting += f" {list(session.options.flags)} {session.languages.tables}"
 
-    def build(self, sources: dict[str, Source], settings: BuildSettings, tell: Tell) -> dict[str, Build]:
-        """The programs that have cases left."""
-        digests = [digest for digest in sources if not self._failed_build(digest) and self._cases_left(digest)]
-        builds = self.session.build_all((sources[digest] for digest in digests), settings)
-        ready = {}
-        for done, (digest, build) in enumerate(zip(digests, builds, strict=True), 1):
-            if build.failure:
-                is_compile_error = build.failure.verdict is Verdict.CE and not build.never_tried
-                message = (
-                    f"it does not compile:\n{build.failure.message}" if is_compile_error else build.failure.message
-                )
-                self.journal.add(self._key(digest), CaseResult("build", None, build.failure.verdict, message))
-            else:
-                ready[digest] = build
-            tell(f"built {done:,} of {len(digests):,} programs")
-        return ready
-
-    def judge(self, builds: dict[str, Build], tell: Tell) -> int:
-        """Return how many cases were run."""
-        keys, owners, trials = [], [], []
-        for digest, build in builds.items():
-            for rules, case in self._cases_left(digest):
-                keys.append(self._key(digest, rules, case))
-                owners.append(digest)
-                trials.append(Trial(build, case, rules))
-        # Each program's first failure is recorded only with its cause, so that a kill cannot leave it without one.
-        held: dict[str, _Judged] = {}
-        for done, (place, outcome) in enumerate(self.session.judge_unordered(self.lab.task, trials), 1):
-            judged = _Judged(place, _with_short_paths(outcome.result, trials[place].build))
-            tell(f"judged {done:,} of {len(trials):,} cases")
-            if judged.result.verdict not in (Verdict.AC, Verdict.JE):
-                first = held.setdefault(owners[place], judged)
-                if first is judged:
-                    continue
-                if place < first.place:
-                    held[owners[place]], judged = judged, first
-            self.journal.add(keys[judged.place], judged.result)
-        suspects = [Suspect(trials[at].build.program, trials[at].rules, result) for at, result in held.values()]
-        if suspects:
-            tell(f"looking for the causes of {len(suspects):,} failures")
-        for first, result in zip(held.values(), with_causes(self.session, self.lab.task, suspects), strict=True):
-            self.journal.add(keys[first.place], result)
-        return len(trials)
+    def run(self, submissions: Sequence[Submission], stop_early: bool = False, with_reference: bool = False) -> None:
+        """Build and judge. `tell` is called after each case. With `stop_early`, a group ends once it is lost."""
+        self._build({own.upload.digest: own.upload for own in submissions if own.upload}, self.settings)
+        if with_reference and False in self.lab.task.references:  # It is the instructor's, so it needs no sandbox.
+            self._build({_REFERENCE: self.lab.task.references[False]}, BuildSettings())
+        self._judge(stop_early)
 
     def marks_of(self, submission: Submission) -> Marks:
+        """It may be called at any time. A group that is not finished has no score."""
         digest = submission.upload.digest if submission.upload else ""
-        return self.marks(submission.student, submission.name, digest, submission.refusal)
+        marks = self._marks(submission.student, submission.name, digest, submission.refusal)
+        penalty = self.lab.late_penalty if submission.late else 0
+        return replace(marks, id=submission.id, late=submission.late, late_penalty=penalty)
 
-    def marks(self, student: str, name: str, digest: str, refusal: Decision | None) -> Marks:
-        obstacle = refusal or self._failed_build(digest)
-        groups = []
+    def reference_marks(self) -> Marks | None:
+        return self._marks(_REFERENCE, _REFERENCE, _REFERENCE, None) if False in self.lab.task.references else None
+
+    def key(self, digest: str, *facts: object) -> str:
+        """Finds something about a program in the memory. `facts` must cover all else that it depends on."""
+        return hashlib.sha256(" ".join(map(str, [digest, self._setting, *facts])).encode()).hexdigest()[:32]
+
+    def _build(self, sources: dict[str, Source], settings: BuildSettings) -> None:
+        digests = list(filter(self._needs_build, sources))
+        builds = self.session.build_all((sources[digest] for digest in digests), settings)
+        for done, (digest, build) in enumerate(zip(digests, builds, strict=True), 1):
+            if build.main or not build.failure:
+                self.memory.remember(self.key(digest, "main"), {"main": build.main, "passed_over": build.passed_over})
+            if build.failure:
+                self.memory.add(self.key(digest, _BUILD_RULES), _as_result(build.failure, build.never_tried))
+            else:
+                self.builds[digest] = replace(build, source=sources[digest])
+            self.tell(f"built {done:,} of {len(digests):,} programs")
+
+    def _needs_build(self, digest: str) -> bool:
+        if self._failed_build(digest):
+            return False
+        return self.key(digest, "main") not in self.memory.facts or any(self._cases_left(digest, stop_early=False))
+
+    def _judge(self, stop_early: bool) -> None:
+        count = sum(len(list(self._cases_left(digest, stop_early=False))) for digest in self.builds)
+        keys: dict[int, str] = {}  # by the identity of a trial that is being played
+
+        def trials() -> Iterator[Trial]:
+            for digest, build in self.builds.items():
+                for key, item in self._cases_left(digest, stop_early):
+                    trial = Trial(build, item.case, item.rules)
+                    keys[id(trial)] = key
+                    yield trial
+
+        for trial, outcome in self.session.judge_unordered(self.lab.task, trials()):
+            self.memory.add(keys.pop(id(trial)), with_short_paths(outcome.result, trial.build))
+            self.cases_run += 1
+            self.tell(f"judged {self.cases_run:,} of {count:,} cases")
+
+    def _cases_left(self, digest: str, stop_early: bool) -> Iterator[tuple[str, LabCase]]:
+        """Each with its key. A case that is in two groups comes once."""
+        seen = set()
         for group in self._groups(digest):
-            keys = [] if obstacle else [self._key(digest, group.rules, case) for case in group.cases(self.seed)]
-            report = Report(tuple(self.journal.results[key] for key in keys))
-            groups.append(GroupMarks(group, report, obstacle.verdict if obstacle else report.verdict))
-        return Marks(student, name, tuple(groups), obstacle)
+            for item in self._cases[group.name]:
+                key = self._case_key(digest, item)
+                if stop_early and group.is_lost([result for _, result in self._results(digest, group)]):
+                    break
+                if key not in self.memory.results and key not in seen:
+                    seen.add(key)
+                    yield key, item
+
+    def _marks(self, student: str, name: str, digest: str, refusal: Decision | None) -> Marks:
+        obstacle = refusal or self._failed_build(digest)
+        groups = tuple(
+            GroupMarks.unplayed(group, obstacle.verdict)
+            if obstacle
+            else GroupMarks.of(group, self._results(digest, group))
+            for group in self._groups(digest)
+        )
+        choice = self.memory.facts.get(self.key(digest, "main"), {"main": None, "passed_over": ()})
+        return Marks(student, name, groups, obstacle, choice["main"], tuple(choice["passed_over"]))
+
+    def _results(self, digest: str, group: Group) -> list[tuple[LabCase, CaseResult]]:
+        found = ((item, self.memory.results.get(self._case_key(digest, item))) for item in self._cases[group.name])
+        return [(item, result) for item, result in found if result]
 
     def _groups(self, digest: str) -> list[Group]:
         """The reference plays only the interactive ones."""
-        return [group for group in self.lab.groups if not (digest == _REFERENCE and group.rules.batch)]
-
-    def _cases_left(self, digest: str) -> list[tuple[Rules, Case]]:
-        cases = dict.fromkeys((group.rules, case) for group in self._groups(digest) for case in group.cases(self.seed))
-        return [(rules, case) for rules, case in cases if self._key(digest, rules, case) not in self.journal.results]
+        return [group for group in self.lab.groups if not (digest == _REFERENCE and group.unseeded[0].rules.batch)]
 
     def _failed_build(self, digest: str) -> Decision | None:
-        result = self.journal.results.get(self._key(digest))
+        result = self.memory.results.get(self.key(digest, _BUILD_RULES))
         return Decision(result.verdict, result.message) if result else None
 
-    def _key(self, digest: str, rules: Rules | None = None, case: Case | None = None) -> str:
-        """Covers all that can change a result. Without a case, it is the key of a failed build."""
-        facts: list[object] = [digest, self._setting]
-        if rules and case:
-            seed, limits = case.seed if isinstance(case, Generated) else None, rules.limits
-            facts += [case.name, seed, rules.batch, rules.budget, float(limits.cpu_seconds), limits.memory_mib]
-            if isinstance(case, Generated) and case.family == ADVERSARY:
-                facts.append(_ADVERSARY_RULES)
-        else:
-            facts.append(_BUILD_RULES)
-        return hashlib.sha256(" ".join(map(str, facts)).encode()).hexdigest()[:32]
+    def _case_key(self, digest: str, item: LabCase) -> str:
+        return self.key(digest, *self._case_facts[item])
 
 
-def _with_short_paths(result: CaseResult, build: Build) -> CaseResult:
+def with_short_paths(result: CaseResult, build: Build) -> CaseResult:
     """A student's page must not show where the instructor keeps things."""
     folder = build.program and build.program.folder
     return replace(result, stderr=result.stderr.replace(f"{folder}/", "")) if folder else result
+
+
+def _facts_of(item: LabCase) -> list[object]:
+    """All about a case that can change its result. Stored results are found by these, so their form must stay."""
+    case: Case = item.case
+    rules: Rules = item.rules
+    seed, limits = case.seed if isinstance(case, Generated) else None, rules.limits
+    facts: list[object] = [case.name, seed, rules.batch, rules.budget, float(limits.cpu_seconds), limits.memory_mib]
+    if isinstance(case, Generated) and case.family == ADVERSARY:
+        facts.append(_ADVERSARY_RULES)
+    if isinstance(case, Given):
+        facts.append(hashlib.sha256(ascii(case.packed).encode()).hexdigest())
+    if isinstance(case, Test) and item.file:
+        facts += [hashlib.sha256(file.read_bytes()).hexdigest() for file in (case.input, case.answer) if file]
+    return facts
+
+
+def _as_result(failure: Decision, never_tried: bool) -> CaseResult:
+    is_compile_error = failure.verdict is Verdict.CE and not never_tried
+    message = f"it does not compile:\n{failure.message}" if is_compile_error else failure.message
+    return CaseResult("build", None, failure.verdict, message)

@@ -31,12 +31,27 @@ _FORMAT_1_TYPES = {
 }
 
 
-class Journal:
-    """Also the lock on the results folder, and the keeper of the seed for a lab that names none."""
+class Memory:
+    """What grading has found so far. Each entry has a key that covers all that it depends on."""
+
+    def __init__(self, seed: int) -> None:
+        self.seed = seed  # for a lab that names none
+        self.results: dict[str, CaseResult] = {}
+        self.facts: dict[str, Any] = {}  # values that JSON can hold
+
+    def add(self, key: str, result: CaseResult) -> None:
+        self.results[key] = result
+
+    def remember(self, key: str, fact: Any) -> None:
+        self.facts[key] = fact
+
+
+class Journal(Memory):
+    """A memory on disk. It is also the lock on the results folder."""
 
     def __init__(self, folder: Path) -> None:
+        super().__init__(draw_seed())
         self._path = folder / NAME
-        self.results: dict[str, CaseResult] = {}
         self._line_is_open = False  # whether the file ends in the middle of a line
         try:
             self._file = os.fdopen(os.open(self._path, os.O_RDWR | os.O_CREAT | os.O_APPEND, 0o600), "r+b", 0)
@@ -45,7 +60,7 @@ class Journal:
         try:
             if not HOST.try_lock(self._file.fileno()):
                 raise UsageError(f"another 'judge grade' is writing to {folder}")
-            self.seed = self._load()
+            self._load()
         except BaseException:
             self._file.close()
             raise
@@ -57,12 +72,17 @@ class Journal:
         self._file.close()
 
     def add(self, key: str, result: CaseResult) -> None:
-        self.results[key] = result
-        if result.verdict is Verdict.JE:  # The next run tries that case again.
-            return
-        fields = asdict(result)
+        super().add(key, result)
+        if result.verdict is not Verdict.JE:  # The next run tries that case again.
+            self._store(key, "result", asdict(result))
+
+    def remember(self, key: str, fact: Any) -> None:
+        super().remember(key, fact)
+        self._store(key, "fact", fact)
+
+    def _store(self, key: str, kind: str, value: Any) -> None:
         with suppress(OSError):
-            self._append({"key": key, "result": fields, "sum": _checksum(key, fields)})
+            self._append({"key": key, kind: value, "sum": _checksum(key, value)})
 
     def _append(self, record: dict[str, Any]) -> None:
         data = b"\n" * self._line_is_open + json.dumps(record).encode() + b"\n"
@@ -70,13 +90,14 @@ class Journal:
             data = data[self._file.write(data) :]
             self._line_is_open = bool(data)
 
-    def _load(self) -> int:
+    def _load(self) -> None:
         data = self._file.read()
         if data.startswith(_HEADER_START[: len(data)]) and b"}" not in data:  # It is new, or its first line is cut.
-            return self._start()
+            self._start()
+            return
         header, *lines = decode(data).split("\n")
         try:
-            version, seed = (int(json.loads(header)[name]) for name in ("format", "seed"))
+            version, self.seed = (int(json.loads(header)[name]) for name in ("format", "seed"))
         except (ValueError, LookupError, TypeError, OverflowError, RecursionError):
             raise UsageError(f"{self._path}, line 1: this is not a grading journal; use another --out") from None
         if version > FORMAT:
@@ -85,28 +106,28 @@ class Journal:
             with suppress(ValueError, LookupError, TypeError, AttributeError, RecursionError):
                 self._take(json.loads(line), version)
         self._line_is_open = not data.endswith(b"\n")
-        return seed
 
-    def _start(self) -> int:
-        seed = draw_seed()
+    def _start(self) -> None:
         try:
             self._file.truncate(0)
-            self._append({"format": FORMAT, "seed": seed})
+            self._append({"format": FORMAT, "seed": self.seed})
         except OSError as error:
             raise write_failure(self._path, error) from None
-        return seed
 
     def _take(self, record: dict[str, Any], version: int) -> None:
+        if "fact" in record and record["sum"] == _checksum(record["key"], record["fact"]):
+            self.facts[record["key"]] = record["fact"]
+            return
         key, fields = record["key"], record["result"]
         has_checksum = "sum" in record or version > 1
         is_whole = record["sum"] == _checksum(key, fields) if has_checksum else _is_credible(fields)
         if is_whole:
-            self.results[key] = _parse_result(fields)
+            self.results[key] = parse_result(fields)
 
 
-def _checksum(key: str, fields: dict[str, Any]) -> str:
+def _checksum(key: str, value: Any) -> str:
     """It reveals accidents and edits. It is not a signature: anyone can compute it."""
-    return hashlib.sha256(json.dumps([key, fields], sort_keys=True).encode()).hexdigest()[:16]
+    return hashlib.sha256(json.dumps([key, value], sort_keys=True).encode()).hexdigest()[:16]
 
 
 def _is_credible(fields: dict[str, Any]) -> bool:
@@ -128,7 +149,7 @@ def _is_credible(fields: dict[str, Any]) -> bool:
     return bool(fields["message"])
 
 
-def _parse_result(fields: dict[str, Any]) -> CaseResult:
+def parse_result(fields: dict[str, Any]) -> CaseResult:
     fields["verdict"] = Verdict(fields["verdict"])
     fields["dialogue"] = tuple(map(tuple, fields["dialogue"]))
     fields["picture"] = fields["picture"] and Picture(**fields["picture"])

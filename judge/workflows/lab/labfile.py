@@ -1,46 +1,33 @@
 """Reads a lab file, and names any mistake in it before a submission runs."""
 
-import math
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from judge.core.cases import Case, Generated, Test
 from judge.core.errors import UsageError
-from judge.core.facts import Rules
 from judge.engine.options import Options
 from judge.engine.session import Session
 from judge.languages.configuring import Tables, configure, local_tables, read_tables
-from judge.tables import FLAG, LIST, NUMBER, TABLE, TEXT, check_keys, list_of, read_toml, within
-from judge.tasks.expectations import matches
+from judge.tables import LIST, NUMBER, TABLE, TEXT, check_keys, list_of, read_toml, within
 from judge.tasks.loading import problem_key
 from judge.tasks.task import Task
+from judge.workflows.lab.groupfile import GROUP_KEYS, SETTINGS, read_group, require_few_cases
+from judge.workflows.lab.groups import Group, total
 from judge.workflows.lab.seeds import seed_warnings
 from protocols.violations import printable
 
-MAX_CASES = 10_000
-
-_SETTINGS = {"batch": FLAG, "budget": NUMBER, "time_limit": NUMBER, "memory_limit": NUMBER}
-_LAB_KEYS = {"problem": TEXT, "title": TEXT, "seed": NUMBER, "group": LIST, "language": TABLE, **_SETTINGS}
-_GROUP_KEYS = {"name": TEXT, "points": NUMBER, "family": TEXT, "n": LIST, "cases": NUMBER, "tests": LIST, **_SETTINGS}
-
-
-@dataclass(frozen=True)
-class Group:
-    name: str
-    points: float
-    rules: Rules
-    tests: tuple[Test, ...]
-    family: str
-    sizes: tuple[int, ...]
-    count: int  # of generated cases for each size
-
-    def cases(self, seed: int) -> list[Case]:
-        return [
-            *self.tests,
-            *(Generated(self.family, n, index, seed) for n in self.sizes for index in range(self.count)),
-        ]
+_LAB_KEYS = {
+    **SETTINGS,
+    "problem": TEXT,
+    "title": TEXT,
+    "seed": NUMBER,
+    "group": LIST,
+    "language": TABLE,
+    "late_penalty": NUMBER,
+    "flag": LIST,
+}
 
 
 @dataclass(frozen=True)
@@ -50,6 +37,8 @@ class Lab:
     task: Task
     seed: int | None
     groups: tuple[Group, ...]
+    late_penalty: float = 0  # per cent of the marks
+    flags: tuple[str, ...] = ()  # regular expressions that put a note in a student's row
 
     @property
     def warnings(self) -> tuple[str, ...]:
@@ -59,10 +48,13 @@ class Lab:
     def max_score(self) -> float:
         return total([group.points for group in self.groups])
 
-
-def total(points: list[float]) -> float:
-    exact = round(math.fsum(points), 6)
-    return int(exact) if exact.is_integer() else exact
+    def with_only(self, name: str) -> "Lab":
+        """The same lab with one group."""
+        found = tuple(group for group in self.groups if group.name == printable(name))
+        if not found:
+            names = ", ".join(f"'{group.name}'" for group in self.groups)
+            raise UsageError(f"{self.path} has no group '{name}'; it has {names}")
+        return replace(self, groups=found)
 
 
 def read_lab(
@@ -84,7 +76,7 @@ def read_lab(
             raise UsageError("each group starts with [[group]], in double brackets")
         check_keys(fields, _LAB_KEYS, required=("problem", "group"))
         session.languages = configure(tables, read_tables(fields.get("language", {}), path.parent))
-        shared = {name: fields[name] for name in _SETTINGS if name in fields}
+        shared = {name: fields[name] for name in SETTINGS if name in fields}
         Options(seed=fields.get("seed", 0), **shared)
         key = problem_key(problem or fields["problem"], path.parent)
         if untrusted and Path(key).is_absolute() and Path(key).resolve().is_relative_to(untrusted.resolve()):
@@ -95,55 +87,38 @@ def read_lab(
             if not isinstance(table, dict):
                 raise UsageError("each group is a table that starts with [[group]]")
             with within(f"group {number}" + (f" ('{table['name']}')" if "name" in table else "")):
-                groups.append(_read_group(session, task, table, shared))
-        _check_together(groups)
-    return Lab(path, printable(fields.get("title", task.name)), task, fields.get("seed"), tuple(groups))
+                _check_placement(table)
+                groups.append(read_group(session, task, table, shared, path.parent))
+            _check_together(groups)
+        title = printable(fields.get("title", task.name))
+        return Lab(path, title, task, fields.get("seed"), tuple(groups), _late_penalty(fields), _flags(fields))
 
 
-def _read_group(session: Session, task: Task, fields: dict[str, Any], shared: dict[str, Any]) -> Group:
-    for name in fields:
-        if name in _LAB_KEYS and name not in _GROUP_KEYS:
+def _check_placement(table: dict[str, Any]) -> None:
+    for name in table:
+        if name in _LAB_KEYS and name not in GROUP_KEYS:
             raise UsageError(f"'{name}' belongs at the top of the file, before the first [[group]]")
-    needs_n = "family" in fields or "cases" in fields or not (task.tests or "tests" in fields)
-    check_keys(fields, _GROUP_KEYS, required=("name", "points", "n") if needs_n else ("name", "points"))
-    if not 0 <= fields["points"] <= 10**9:
-        raise UsageError(f"points must be from 0 to a billion, not {fields['points']}")
-    settings = shared | {name: fields[name] for name in _SETTINGS if name in fields}
-    options = Options(cases=fields.get("cases", 1), **settings)
-    family, sizes = fields.get("family", "random"), tuple(dict.fromkeys(list_of(int, fields, "n")))
-    for n in sizes:
-        task.require_generator().space.require(family, n, options.batch)
-    patterns = list_of(str, fields, "tests")
-    tests = _tests(task, patterns) if patterns or sizes else task.tests
-    rules = session.rules(task, options)
-    return Group(printable(fields["name"]), total([fields["points"]]), rules, tests, family, sizes, options.cases or 1)
 
 
-def _tests(task: Task, patterns: Sequence[str]) -> tuple[Test, ...]:
-    chosen: set[Test] = set()
+def _late_penalty(fields: dict[str, Any]) -> float:
+    penalty: float = fields.get("late_penalty", 0)
+    if not 0 <= penalty <= 100:
+        raise UsageError(f"late_penalty is a percentage from 0 to 100, not {penalty}")
+    return penalty
+
+
+def _flags(fields: dict[str, Any]) -> tuple[str, ...]:
+    patterns = tuple(list_of(str, fields, "flag"))
     for pattern in patterns:
-        if not task.tests:
-            raise UsageError(f"{task.name} has no tests of its own for 'tests' to pick from")
-        found = [test for test in task.tests if any(matches(pattern, name) for name in _names_of(test))]
-        if not found:
-            raise UsageError(f"no test matches '{pattern}'; the first is named {task.tests[0].name}")
-        chosen.update(found)
-    return tuple(test for test in task.tests if test in chosen)
-
-
-def _names_of(test: Test) -> list[str]:
-    """Its name; and the same with its file's extension, or with the folder that its name starts in."""
-    if test.input is None:
-        return [test.name]
-    folder = test.input.parents[test.name.count("/")].name
-    return [f"{start}{test.name}{end}" for start in ("", f"{folder}/") for end in ("", test.input.suffix)]
+        try:
+            re.compile(pattern)
+        except (re.error, RecursionError, OverflowError) as error:
+            raise UsageError(f"flag: '{pattern}' is not a regular expression: {error}") from None
+    return patterns
 
 
 def _check_together(groups: Sequence[Group]) -> None:
-    names = [group.name for group in groups]
-    for name in names:
-        if names.count(name) > 1:
-            raise UsageError(f"two groups are named '{name}'")
-    cases = sum(len(group.tests) + len(group.sizes) * group.count for group in groups)
-    if cases > MAX_CASES:
-        raise UsageError(f"the groups hold {cases:,} cases, and a lab may have at most {MAX_CASES:,}")
+    *earlier, last = groups
+    if any(group.name == last.name for group in earlier):
+        raise UsageError(f"two groups are named '{last.name}'")
+    require_few_cases(sum(len(group.unseeded) for group in groups))

@@ -5,36 +5,101 @@ from typing import Any
 
 from judge.core.results import FORMAT, CaseResult, Report
 from judge.core.verdicts import Decision, Verdict
-from judge.workflows.lab.labfile import Group, Lab, total
+from judge.workflows.lab.groups import Group, LabCase, total
+from judge.workflows.lab.labfile import Lab
 
 
 @dataclass(frozen=True)
 class GroupMarks:
-    group: Group
-    report: Report  # with no cases if the program could not be run
+    name: str
+    points: float
+    score: float | None  # None after a JE
     verdict: Verdict
+    report: Report  # with no cases if the program could not be run
+    played: tuple[LabCase, ...] = ()  # the case of each result in the report; empty for marks from an earlier run
+    hidden: bool = False
 
-    @property
-    def score(self) -> float | None:
-        return {Verdict.AC: self.group.points, Verdict.JE: None}.get(self.verdict, 0)
+    @classmethod
+    def of(cls, group: Group, results: list[tuple[LabCase, CaseResult]]) -> "GroupMarks":
+        """Cases may be missing. Unless the group is lost anyway, it then has no score, as after a JE."""
+        report = Report(tuple(result for _, result in results))
+        is_lost = group.is_lost(report.cases)
+        score: float | None = group.score([item.worth(result) for item, result in results])
+        verdict = report.verdict if is_lost else Verdict.AC
+        if report.verdict is Verdict.JE or (len(results) < len(group.unseeded) and not is_lost):
+            score, verdict = None, Verdict.JE
+        return cls(group.name, group.points, score, verdict, report, tuple(item for item, _ in results), group.hidden)
+
+    @classmethod
+    def unplayed(cls, group: Group, verdict: Verdict) -> "GroupMarks":
+        score = None if verdict is Verdict.JE else 0
+        return cls(group.name, group.points, score, verdict, Report(()), hidden=group.hidden)
 
     @property
     def most_queries(self) -> int | None:
         return max((case.queries for case in self.report.cases if case.queries is not None), default=None)
 
+    def to_json(self) -> dict[str, Any]:
+        scores = {"score": self.score, "max_score": self.points, "verdict": self.verdict.value}
+        return {"name": self.name, **scores, "cases": [case.to_json() for case in self.report.cases]}
+
+
+@dataclass(frozen=True)
+class Adjustment:
+    """A change that the instructor makes by hand."""
+
+    points: float
+    replaces: bool  # if not, the points are added
+    comment: str = ""
+
+
+@dataclass(frozen=True)
+class SmallFailure:
+    """A small input on which a program fails. It does not depend on the lab's seed, so its student may see it."""
+
+    result: CaseResult
+    text: str  # the input file
+    options: tuple[str, ...] = ()  # the words that `judge run` needs beside the input, such as --batch
+
 
 @dataclass(frozen=True)
 class Marks:
-    student: str
+    student: str  # the key of the row; no two are equal
     name: str
     groups: tuple[GroupMarks, ...]
     obstacle: Decision | None = None  # why no case was run
+    main: str | None = None  # the file that was judged
+    passed_over: tuple[str, ...] = ()  # other files that could have been the program
+    id: str | None = None  # on the course site
+    late: bool = False
+    late_penalty: float = 0  # the per cent that is taken off
+    adjustments: tuple[Adjustment, ...] = ()
+    notes: tuple[str, ...] = ()  # for the instructor only; they change no mark
+    small_failure: SmallFailure | None = None
+    kept: bool = False  # The student was not in this run, so these are an earlier run's marks.
+
+    @property
+    def max_score(self) -> float:
+        return total([group.points for group in self.groups])
+
+    @property
+    def earned(self) -> float | None:
+        """The groups' sum. None after a JE: the judge's failure must not pass for a mark."""
+        scores = [group.score for group in self.groups]
+        return None if None in scores else total([score or 0 for score in scores])
 
     @property
     def score(self) -> float | None:
-        """None after a JE: the judge's failure must not pass for a mark."""
-        scores = [group.score for group in self.groups]
-        return None if None in scores else total([score or 0 for score in scores])
+        """The final mark: first the late penalty, then each adjustment."""
+        score = self.earned
+        if score is not None and self.late_penalty:
+            score = round(score * (100 - self.late_penalty) / 100, 2)
+        for change in self.adjustments:
+            if change.replaces:
+                score = change.points
+            elif score is not None:
+                score += change.points
+        return None if score is None else total([max(0, score)])
 
     @property
     def cases(self) -> list[CaseResult]:
@@ -46,16 +111,21 @@ class Marks:
         errors = [case.message for case in self.cases if case.verdict is Verdict.JE]
         reason = (self.obstacle.message if self.obstacle else next(iter(errors), "")) or ""
         flag = "JUDGE ERROR, not graded: " if self.score is None else ""
-        return flag + reason.partition("\n")[0].removesuffix(":")
+        return "; ".join(filter(None, [flag + reason.partition("\n")[0].removesuffix(":"), *self.notes]))
 
     def to_json(self) -> dict[str, Any]:
-        groups = [
-            {"name": marks.group.name, "score": marks.score, "max_score": marks.group.points}
-            | {"verdict": marks.verdict.value, "cases": [case.to_json() for case in marks.report.cases]}
-            for marks in self.groups
-        ]
-        scores = {"score": self.score, "max_score": total([marks.group.points for marks in self.groups])}
-        return {"student": self.student, "name": self.name, **scores, "note": self.note or None, "groups": groups}
+        return {
+            "student": self.student,
+            "name": self.name,
+            "score": self.score,
+            "max_score": self.max_score,
+            "note": self.note or None,
+            "id": self.id,
+            "late": self.late,
+            "main": self.main,
+            "passed_over": list(self.passed_over),
+            "groups": [group.to_json() for group in self.groups],
+        }
 
 
 @dataclass(frozen=True)
@@ -66,6 +136,7 @@ class Grades:
     reference: Marks | None
     protections: tuple[str, ...]
     cases_run: int  # this time; the rest came from the journal
+    warnings: tuple[str, ...] = ()
 
     @property
     def ungraded(self) -> list[Marks]:

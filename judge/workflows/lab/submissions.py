@@ -34,6 +34,8 @@ class Submission:
     name: str  # the person's name, without what a course website has added to it
     upload: Upload | None
     refusal: Decision | None = None
+    id: str | None = None  # on the course site
+    late: bool = False  # as the course site marks it
 
 
 @dataclass(frozen=True)
