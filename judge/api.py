@@ -12,7 +12,7 @@ from judge.engine.building import REFERENCE, ProgramChoice
 from judge.engine.options import Options
 from judge.files import require_folder
 from judge.languages.flags import split_words
-from judge.tasks.loading import problem_key
+from judge.workflows.lab.as_problem import choose_problem
 from judge.workflows.run import run_program
 from judge.workflows.stress.results import StressReport
 from judge.workflows.stress.stress import DEFAULT_FOLDER, run_stress
@@ -70,7 +70,8 @@ def run(
     )
     if junit is not None:
         require_folder(_path("junit", junit).parent)
-    report = run_program(_key(problem), _choice(program), options, listen=_print_turn if verbose else None)
+    key, options = _problem(problem, options)
+    report = run_program(key, _choice(program), options, listen=_print_turn if verbose else None)
     if junit is not None:
         from judge.reports.junit import write_junit
 
@@ -107,7 +108,8 @@ def stress(
         jobs=jobs,
         sandbox=sandbox,
     )
-    report = run_stress(_key(problem), _choice(program), options, _path("out", out))
+    key, options = _problem(problem, options)
+    report = run_stress(key, _choice(program), options, _path("out", out))
     if report.interrupted:
         raise KeyboardInterrupt
     return report
@@ -120,9 +122,9 @@ def _print_turn(turn: Turn) -> None:
         print(text, flush=True)
 
 
-def _key(problem: PathLike) -> str:
+def _problem(problem: PathLike, options: Options) -> tuple[str, Options]:
     _path("problem", problem)
-    return problem_key(problem)
+    return choose_problem(problem, options)
 
 
 def _choice(program: ProgramChoice) -> ProgramChoice:

@@ -62,6 +62,7 @@ def test_a_class_gets_its_marks_and_the_same_ones_after_a_kill():
 
 def test_the_worked_lab_rewards_better_algorithms():
     shutil.copy(EXAMPLES / "lab.toml", "lab.toml")
+    shutil.copytree(EXAMPLES / "tests", "tests")
     for source in (RIGHT, EXAMPLES / "wrong/linear_insertion.py", EXAMPLES / "wrong/sort_by_wins.py"):
         write(f"class/{source.name}", source.read_text())
     merge = (ROOT / "contestant/tournament.py").read_text() + (

@@ -37,9 +37,9 @@ def debug(problem: str, words: tuple[str, ...], debugger: str | None, wait: bool
     from judge.engine.options import Options
     from judge.reports.failure import explain
     from judge.reports.terminal import render_turn
-    from judge.tasks.loading import problem_key
     from judge.workflows.debug.debug import Screen
     from judge.workflows.debug.debug import debug as run_session
+    from judge.workflows.lab.as_problem import choose_problem
 
     def listen(turn: Turn) -> None:
         if text := render_turn(turn):
@@ -55,7 +55,8 @@ def debug(problem: str, words: tuple[str, ...], debugger: str | None, wait: bool
     if hasattr(signal, "SIGHUP"):  # Closing the terminal must clean up too.
         signal.signal(signal.SIGHUP, signal.getsignal(signal.SIGTERM))
     screen = Screen(lambda text: echo(printable(text)), warn, listen, game_ended)
-    result = run_session(problem_key(problem), words, Options(**settings), debugger, wait, screen)
+    key, chosen = choose_problem(problem, Options(**settings))
+    result = run_session(key, words, chosen, debugger, wait, screen)
     if result is None:
         echo("\nNo verdict: the program did not run to its end.")
         sys.exit(FAILED)

@@ -35,18 +35,19 @@ def run(
 ) -> None:
     """Judge a program on a problem.
 
-    PROBLEM is a name from 'judge show', or the path of a plug-in, an interactor file or a package. With no option
-    that picks cases, its default suite runs. --n and --family may be repeated, and give every combination.
+    PROBLEM is a name from 'judge show', or the path of a plug-in, an interactor file, a package or a lab file. With
+    no option that picks cases, its default suite runs. --n and --family may be repeated, and give every combination.
     """
     from dataclasses import replace
     from functools import partial
 
     from judge.cli.reporting import conclude, rerun_command, watch
     from judge.engine.options import Options
-    from judge.tasks.loading import problem_key
+    from judge.workflows.lab.as_problem import choose_problem
     from judge.workflows.run import run_program
 
-    key, choice, chosen = problem_key(problem), options.chosen_program(words, reference), Options(**settings)
+    key, chosen = choose_problem(problem, Options(**settings))
+    choice = options.chosen_program(words, reference)
     report = watch(partial(run_program, key, choice, chosen), verbose, as_json)
     failure, rerun = report.first_failure, None
     if failure and (failure.n or failure.wall_seconds is not None):
@@ -79,10 +80,11 @@ def stress(
     from judge.cli.reporting import rerun_command
     from judge.engine.options import Options
     from judge.reports.stress import render_stress
-    from judge.tasks.loading import problem_key
+    from judge.workflows.lab.as_problem import choose_problem
     from judge.workflows.stress.stress import DEFAULT_FOLDER, run_stress
 
-    key, choice, chosen = problem_key(problem), options.chosen_program(words, reference), Options(**settings)
+    key, chosen = choose_problem(problem, Options(**settings))
+    choice = options.chosen_program(words, reference)
     with status_line() as status:
         report = run_stress(key, choice, chosen, out or Path(DEFAULT_FOLDER), status.show)
     if as_json:
@@ -112,11 +114,12 @@ def replay(
     """
     from judge.engine.options import Options
     from judge.reports.terminal import render_replay
-    from judge.tasks.loading import problem_key
+    from judge.workflows.lab.as_problem import choose_problem
     from judge.workflows.replay import replay_transcript
 
     choice = options.chosen_program(words, reference) if words or reference else None
-    report = replay_transcript(transcript, problem_key(problem) if problem else None, choice, Options(**settings))
+    key, chosen = choose_problem(problem, Options(**settings)) if problem else (None, Options(**settings))
+    report = replay_transcript(transcript, key, choice, chosen)
     for warning in report.warnings:
         warn(warning)
     if as_json:

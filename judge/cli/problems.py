@@ -13,11 +13,20 @@ from protocols.violations import printable
 @click.argument("problem", required=False)
 def show(problem: str | None) -> None:
     """List the problems, or give the rules of one."""
-    from judge.reports.statement import render_catalog, render_problem
-    from judge.tasks.loading import problem_key
-    from judge.workflows.describe import describe, named_problems
+    from pathlib import Path
 
-    echo(render_problem(*describe(problem_key(problem))) if problem else render_catalog(named_problems(warn)))
+    from judge.engine.options import Options
+    from judge.reports.marks import render_lab
+    from judge.reports.statement import render_catalog, render_problem
+    from judge.workflows.describe import describe, describe_lab, named_problems
+    from judge.workflows.lab.as_problem import choose_problem, lab_fields
+
+    if not problem:
+        echo(render_catalog(named_problems(warn)))
+        return
+    key, _ = choose_problem(problem, Options())
+    lab = f"\n\n{render_lab(describe_lab(Path(problem)))}" if lab_fields(problem) else ""
+    echo(render_problem(*describe(key)) + lab)
 
 
 @click.command(cls=Command)
@@ -31,10 +40,12 @@ def gen(problem: str, n: int, family: str, seed: int) -> None:
     It is the one that 'judge run' judges first with the same options.
     """
     from judge.core.cases import Generated
-    from judge.tasks.loading import problem_key
+    from judge.engine.options import Options
     from judge.workflows.describe import generate
+    from judge.workflows.lab.as_problem import choose_problem
 
-    echo(generate(problem_key(problem), Generated(family, n, 0, seed)), nl=False)
+    key, _ = choose_problem(problem, Options())
+    echo(generate(key, Generated(family, n, 0, seed)), nl=False)
 
 
 @click.command(cls=Command)
@@ -52,12 +63,12 @@ def interact(problem: str, **settings: Any) -> None:
     for an accepted answer and 1 otherwise.
     """
     from judge.engine.options import Options
-    from judge.tasks.loading import problem_key
     from judge.workflows.interact import interact
+    from judge.workflows.lab.as_problem import choose_problem
 
     if not any(settings[name] for name in ("inputs", "family", "case", "n")):
         raise click.UsageError("Choose the instance with --input, or with --n and --family.")
-    decision, queries = interact(problem_key(problem), Options(**settings), warn)
+    decision, queries = interact(*choose_problem(problem, Options(**settings)), warn)
     echo(printable(f"{decision.verdict}: {decision.message or f'queries used: {queries:,}'}"), err=True)
     if decision.hint:
         echo(printable(f"Hint: {decision.hint}"), err=True)
@@ -78,11 +89,11 @@ def play(problem: str, seed: int | None, **settings: Any) -> None:
 
     from judge.engine.options import Options
     from judge.reports.screen import reflow
-    from judge.tasks.loading import problem_key
+    from judge.workflows.lab.as_problem import choose_problem
     from judge.workflows.play import play
 
     chosen = Options(seed=random.randrange(10**6) if seed is None else seed, **settings)
-    exit_with(play(problem_key(problem), chosen, lambda text: echo(reflow(text)), warn))
+    exit_with(play(*choose_problem(problem, chosen), lambda text: echo(reflow(text)), warn))
 
 
 COMMANDS = [show, play, gen, interact]

@@ -2,11 +2,12 @@
 
 import sys
 from pathlib import Path
+from typing import Any
 
 import click
 
 from judge.cli import options
-from judge.cli.console import JUDGE_FAILED, MISUSED, Command, echo, fail, status_line, warn
+from judge.cli.console import FAILED, JUDGE_FAILED, MISUSED, Command, echo, echo_json, fail, status_line, warn
 from judge.process.system import HOST
 from protocols.violations import printable
 
@@ -22,10 +23,60 @@ def init(problem: str, folder: Path, lang: str) -> None:
 
     It speaks the protocol and solves the smallest cases. No file is ever overwritten.
     """
+    from judge.engine.options import Options
+    from judge.workflows.lab.as_problem import choose_problem
     from judge.workflows.starter import write_starter
 
-    path = write_starter(problem, lang, folder)
+    key, _ = choose_problem(problem, Options())
+    path = write_starter(key, lang, folder)
     echo(printable(f"Wrote {path}. Fill in solve(), then:\n  {HOST.quote(['judge', 'run', problem, str(path)])}"))
+
+
+@click.command(cls=Command)
+@click.argument("lab", metavar="LAB.toml", type=options.PATH)
+@click.argument("program", type=options.PATH)
+@click.option("--group", metavar="NAME", help="Run only this group.")
+@options.case
+@click.option("--seed", type=int, metavar="S", help="In place of the lab's seed.  [default: the lab's, or 0]")
+@options.flags
+@options.jobs
+@no_sandbox
+@options.as_json
+def check(
+    lab: Path,
+    program: Path,
+    group: str | None,
+    case: str | None,
+    seed: int | None,
+    no_sandbox: bool,
+    as_json: bool,
+    **settings: Any,
+) -> None:
+    """Give one submission's marks in a lab, as 'judge grade' does.
+
+    PROGRAM is a source file, a folder or a zip. It runs in the sandbox if this machine has one. The exit status is
+    0 for full marks, 1 for less, and 3 if the judge failed.
+    """
+    from judge.core.results import FORMAT
+    from judge.engine.options import Options
+    from judge.process.system import SYSTEM
+    from judge.reports.marks import render_check
+    from judge.workflows.lab import checking
+
+    chosen = Options(sandbox=not (no_sandbox or SYSTEM.sandbox_obstacle()), **settings)
+    with status_line() as status:
+        grades = checking.check(lab, program, checking.Scope(group, case, seed), chosen, status.show)
+    [marks] = grades.students
+    if as_json:
+        fields = {
+            name: value for name, value in marks.to_json().items() if name not in ("student", "name", "id", "late")
+        }
+        echo_json({"format": FORMAT, **fields, "protections": grades.protections})
+    else:
+        echo(render_check(grades, program))
+    if marks.score is None:
+        sys.exit(JUDGE_FAILED)
+    sys.exit(0 if all(own.verdict == "AC" and own.score == own.points for own in marks.groups) else FAILED)
 
 
 @click.command(cls=Command)
@@ -95,4 +146,4 @@ def doctor() -> None:
     echo(render_machine(try_toolchains()))
 
 
-COMMANDS = [init, grade, export, doctor]
+COMMANDS = [init, check, grade, export, doctor]

@@ -1,8 +1,9 @@
 """The options that commands share. They are checked here, for the command line, the API and lab files alike."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from judge.core.facts import check_number
 
@@ -25,6 +26,7 @@ class Options:
     tty: bool = False
     # How the program is built:
     flags: tuple[str, ...] = ()
+    language_tables: dict[str, dict[str, Any]] = field(default_factory=dict)  # of a lab, on top of judge.toml
     # How they run:
     jobs: int | None = None
     fail_fast: bool = False

@@ -65,7 +65,7 @@ class Session:
     @cached_property
     def languages(self) -> Languages:
         """Those of `judge.toml`. A lab sets its own."""
-        return configure(local_tables())
+        return configure(local_tables(), self.options.language_tables)
 
     def __enter__(self) -> Self:
         return self
@@ -123,7 +123,7 @@ class Session:
         """Build the one program that a user named. If it is unclear what they mean, that is wrong usage."""
         words = _words(choice)
         if self.options.sandbox and len(words) == 1:  # The user does not trust it, so it must not choose its commands.
-            self.languages = configure(local_tables(untrusted=Path(words[0])))
+            self.languages = configure(local_tables(untrusted=Path(words[0])), self.options.language_tables)
         source = source_of(words, self.languages) if not isinstance(choice, Reference) else _reference(task, batch)
         [built] = self.build_all([source], self.settings(many=many))
         if built.failure and built.never_tried:

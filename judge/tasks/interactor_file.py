@@ -47,7 +47,7 @@ def load(key: str) -> Task:
     fields, home = read_toml(path), path.parent
     with within(path):
         if "problem" in fields and "group" in fields:
-            raise UsageError("this is a lab file; name its problem instead")
+            raise UsageError("this is a lab file, and a problem is needed here")
         check_keys(fields, _KEYS, required=("style", "interactor"))
         for name in ("time_limit", "memory_limit", "interactor_time_limit"):
             check_number(name, fields.get(name))

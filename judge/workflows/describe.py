@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 
 from judge.core.cases import Generated
 from judge.core.errors import JudgeError, UsageError
@@ -10,6 +11,7 @@ from judge.engine.options import Options
 from judge.engine.session import Session
 from judge.tasks.loading import problem_names
 from judge.tasks.task import QueryBounds, Task
+from judge.workflows.lab.labfile import Lab, read_lab
 
 
 def named_problems(warn: Callable[[str], None]) -> dict[str, Task]:
@@ -32,6 +34,11 @@ def describe(key: str) -> tuple[Task, dict[int, QueryBounds]]:
             return task, {}
         sizes = task.generator.space.sizes
         return task, dict(zip(sizes, session.call(task.generator.bounds, sizes), strict=True))
+
+
+def describe_lab(path: Path) -> Lab:
+    with Session(Options(jobs=1)) as session:
+        return read_lab(session, path)
 
 
 def generate(key: str, case: Generated) -> str:

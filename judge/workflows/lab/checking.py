@@ -1,12 +1,13 @@
 """`judge check`: one submission's marks."""
 
 import os
-from dataclasses import replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from judge.core.errors import UsageError
 from judge.engine.options import Options
 from judge.engine.session import Session
+from judge.languages.configuring import local_tables
 from judge.workflows.lab.grading import Grading, Tell
 from judge.workflows.lab.journal import Memory
 from judge.workflows.lab.labfile import read_lab
@@ -14,15 +15,22 @@ from judge.workflows.lab.marks import Grades
 from judge.workflows.lab.submissions import read_one
 
 
-def check(lab_file: Path, program: Path, group: str | None, seed: int | None, options: Options, tell: Tell) -> Grades:
-    """The grades of a class of one. With no seed here or in the lab, the seed is 0, as for `judge run`."""
+@dataclass(frozen=True)
+class Scope:
+    """Which of a lab's cases to run. With no seed here or in the lab, the seed is 0, as for `judge run`."""
+
+    group: str | None = None
+    case: str | None = None
+    seed: int | None = None
+
+
+def check(lab_file: Path, program: Path, scope: Scope, options: Options, tell: Tell) -> Grades:
+    """The grades of a class of one."""
     if not os.path.exists(program):
         raise UsageError(f"{program}: there is no such file or folder")
     with Session(options) as session:
-        lab = read_lab(session, lab_file)
-        lab = lab if group is None else lab.with_only(group)
-        lab = lab if seed is None else replace(lab, seed=seed)
+        lab = read_lab(session, lab_file, tables=local_tables(untrusted=program))
         submission = read_one(program.name, program, session.languages)
-        grading = Grading(session, lab, Memory(seed=0), None, tell)
+        grading = Grading(session, lab.with_only(scope.group, scope.case), Memory(seed=0), None, tell, scope.seed)
         grading.run([submission])
-        return Grades(lab, grading.seed, (grading.marks_of(submission),), None, session.protections, grading.cases_run)
+        return grading.grades([grading.marks_of(submission)])

@@ -1,6 +1,7 @@
 """`judge grade`: a whole class, from its submissions to its marks."""
 
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 from judge.core.errors import UsageError
@@ -34,7 +35,4 @@ def grade_class(lab_file: Path, submissions: Path, out: Path, options: Options, 
             grading = Grading(session, lab, journal, work, tell)
             grading.run(students, with_reference=True)
             shutil.rmtree(work, ignore_errors=True)
-        marks = tuple(map(grading.marks_of, students))
-        return Grades(
-            lab, grading.seed, marks, grading.reference_marks(), session.protections, grading.cases_run, lab.warnings
-        )
+        return replace(grading.grades(map(grading.marks_of, students), with_reference=True), warnings=lab.warnings)

@@ -103,7 +103,7 @@ def _grade_one(source: Path, root: Path) -> Grades:
         submission = read_one("student", root / "submission", session.languages)
         grading = Grading(session, lab, Memory(seed=0), Path(out), lambda _: None)
         grading.run([submission], stop_early=True)
-        return Grades(lab, grading.seed, (grading.marks_of(submission),), None, session.protections, grading.cases_run)
+        return grading.grades([grading.marks_of(submission)])
 
 
 def _results(grades: Grades) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """The one way from submissions to marks. It leaves out the work that its memory already holds."""
 
 import hashlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,7 +16,7 @@ from judge.languages.build import BuildSettings
 from judge.workflows.lab.groups import Group, LabCase
 from judge.workflows.lab.journal import Memory
 from judge.workflows.lab.labfile import Lab
-from judge.workflows.lab.marks import GroupMarks, Marks
+from judge.workflows.lab.marks import Grades, GroupMarks, Marks
 from judge.workflows.lab.submissions import Submission
 
 Tell = Callable[[str], None]
@@ -29,10 +29,12 @@ _ADVERSARY_RULES = 2  # Raise this when a release makes an adversary harder.
 class Grading:
     """A program is known by the digest of its files, so equal submissions are judged once."""
 
-    def __init__(self, session: Session, lab: Lab, memory: Memory, work: Path | None, tell: Tell) -> None:
-        """Programs are built in the folder `work`, or else in the user's cache."""
+    def __init__(
+        self, session: Session, lab: Lab, memory: Memory, work: Path | None, tell: Tell, seed: int | None = None
+    ) -> None:
+        """Programs are built in the folder `work`, or else in the user's cache. `seed` replaces the lab's."""
         self.session, self.lab, self.memory, self.tell = session, lab, memory, tell
-        self.seed = memory.seed if lab.seed is None else lab.seed
+        self.seed = next(choice for choice in (seed, lab.seed, memory.seed) if choice is not None)
         self.builds: dict[str, Build] = {}  # by digest
         self.cases_run = 0
         self.settings = session.settings(work, many=True)
@@ -56,8 +58,12 @@ class Grading:
         penalty = self.lab.late_penalty if submission.late else 0
         return replace(marks, id=submission.id, late=submission.late, late_penalty=penalty)
 
-    def reference_marks(self) -> Marks | None:
-        return self._marks(_REFERENCE, _REFERENCE, _REFERENCE, None) if False in self.lab.task.references else None
+    def grades(self, students: Iterable[Marks], with_reference: bool = False) -> Grades:
+        session, reference = self.session, None
+        if with_reference and False in self.lab.task.references:
+            reference = self._marks(_REFERENCE, _REFERENCE, _REFERENCE, None)
+        grades = Grades(self.lab, self.seed, tuple(students), reference, session.protections, self.cases_run)
+        return replace(grades, flags=session.options.flags)
 
     def key(self, digest: str, *facts: object) -> str:
         """Finds something about a program in the memory. `facts` must cover all else that it depends on."""

@@ -12,25 +12,14 @@ from judge.engine.options import Options
 from judge.engine.selection import read_inputs
 from judge.engine.session import Session
 from judge.files import DistinctNames, files_matching
-from judge.tables import FLAG, LIST, NUMBER, TABLE, TEXT, check_keys, list_of, within
+from judge.tables import LIST, check_keys, list_of, within
 from judge.tasks.expectations import matches
 from judge.tasks.task import Task
 from judge.workflows.lab.groups import Credit, Group, LabCase, total
+from judge.workflows.lab.keys import GROUP_KEYS, SETTINGS
 from protocols.violations import printable
 
 MAX_CASES = 10_000
-
-SETTINGS = {"batch": FLAG, "budget": NUMBER, "time_limit": NUMBER, "memory_limit": NUMBER}
-GROUP_KEYS = {
-    **SETTINGS,
-    "name": TEXT,
-    "points": NUMBER,
-    "cases": NUMBER,
-    "must_pass": NUMBER,
-    "credit": TABLE,
-    "hidden": FLAG,
-    **dict.fromkeys(["family", "n", "budget", "tests", "inputs"], LIST),
-}
 
 
 def read_group(session: Session, task: Task, fields: dict[str, Any], shared: dict[str, Any], home: Path) -> Group:

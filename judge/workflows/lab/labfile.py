@@ -10,24 +10,14 @@ from judge.core.errors import UsageError
 from judge.engine.options import Options
 from judge.engine.session import Session
 from judge.languages.configuring import Tables, configure, local_tables, read_tables
-from judge.tables import LIST, NUMBER, TABLE, TEXT, check_keys, list_of, read_toml, within
+from judge.tables import check_keys, list_of, read_toml, within
 from judge.tasks.loading import problem_key
 from judge.tasks.task import Task
-from judge.workflows.lab.groupfile import GROUP_KEYS, SETTINGS, read_group, require_few_cases
+from judge.workflows.lab.groupfile import read_group, require_few_cases
 from judge.workflows.lab.groups import Group, total
+from judge.workflows.lab.keys import GROUP_KEYS, LAB_KEYS, SETTINGS
 from judge.workflows.lab.seeds import seed_warnings
 from protocols.violations import printable
-
-_LAB_KEYS = {
-    **SETTINGS,
-    "problem": TEXT,
-    "title": TEXT,
-    "seed": NUMBER,
-    "group": LIST,
-    "language": TABLE,
-    "late_penalty": NUMBER,
-    "flag": LIST,
-}
 
 
 @dataclass(frozen=True)
@@ -48,13 +38,23 @@ class Lab:
     def max_score(self) -> float:
         return total([group.points for group in self.groups])
 
-    def with_only(self, name: str) -> "Lab":
-        """The same lab with one group."""
-        found = tuple(group for group in self.groups if group.name == printable(name))
-        if not found:
+    def with_only(self, group_name: str | None, case_name: str | None) -> "Lab":
+        """The same lab with only the group and the case that are named."""
+        groups = [group for group in self.groups if group_name is None or group.name == printable(group_name)]
+        if not groups:
             names = ", ".join(f"'{group.name}'" for group in self.groups)
-            raise UsageError(f"{self.path} has no group '{name}'; it has {names}")
-        return replace(self, groups=found)
+            raise UsageError(f"{self.path} has no group '{group_name}'; it has {names}")
+        if case_name is None:
+            return replace(self, groups=tuple(groups))
+        narrowed = tuple(
+            replace(group, unseeded=(item,), must_pass=1)
+            for group in groups
+            for item in group.unseeded
+            if item.case.name == case_name
+        )
+        if not narrowed:
+            raise UsageError(f"there is no case '{case_name}'; the first is {groups[0].unseeded[0].case.name}")
+        return replace(self, groups=narrowed)
 
 
 def read_lab(
@@ -74,7 +74,7 @@ def read_lab(
     with within(path):
         if isinstance(fields.get("group"), dict):
             raise UsageError("each group starts with [[group]], in double brackets")
-        check_keys(fields, _LAB_KEYS, required=("problem", "group"))
+        check_keys(fields, LAB_KEYS, required=("problem", "group"))
         session.languages = configure(tables, read_tables(fields.get("language", {}), path.parent))
         shared = {name: fields[name] for name in SETTINGS if name in fields}
         Options(seed=fields.get("seed", 0), **shared)
@@ -96,7 +96,7 @@ def read_lab(
 
 def _check_placement(table: dict[str, Any]) -> None:
     for name in table:
-        if name in _LAB_KEYS and name not in GROUP_KEYS:
+        if name in LAB_KEYS and name not in GROUP_KEYS:
             raise UsageError(f"'{name}' belongs at the top of the file, before the first [[group]]")
 
 

@@ -39,6 +39,14 @@ class GroupMarks:
     def most_queries(self) -> int | None:
         return max((case.queries for case in self.report.cases if case.queries is not None), default=None)
 
+    @property
+    def most_queries_text(self) -> str:
+        """The judge stops a program at its budget, so after a QLE the true count is not known."""
+        passed_budgets = [case.budget or 0 for case in self.report.cases if case.verdict is Verdict.QLE]
+        if passed_budgets and max(passed_budgets) + 1 >= (self.most_queries or 0):
+            return f"more than {max(passed_budgets):,}"
+        return "" if self.most_queries is None else f"{self.most_queries:,}"
+
     def to_json(self) -> dict[str, Any]:
         scores = {"score": self.score, "max_score": self.points, "verdict": self.verdict.value}
         return {"name": self.name, **scores, "cases": [case.to_json() for case in self.report.cases]}
@@ -137,6 +145,7 @@ class Grades:
     protections: tuple[str, ...]
     cases_run: int  # this time; the rest came from the journal
     warnings: tuple[str, ...] = ()
+    flags: tuple[str, ...] = ()  # for the compiler, from the command line
 
     @property
     def ungraded(self) -> list[Marks]:

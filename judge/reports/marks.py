@@ -1,0 +1,70 @@
+"""One submission's marks, and a lab's groups, for a person at a terminal."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from judge.core.results import CaseResult
+from judge.core.verdicts import Verdict
+from judge.reports.failure import explain
+from judge.reports.layout import coloured, figure, paragraphs, section, table
+from judge.reports.screen import wrap
+from judge.workflows.lab.groups import Group
+from judge.workflows.lab.labfile import Lab
+from judge.workflows.lab.marks import Grades, GroupMarks, Marks
+from judge.workflows.lab.rerun import check_command
+from judge.workflows.lab.rules_text import describe_group
+from protocols.violations import printable
+
+
+def render_check(grades: Grades, program: Path) -> str:
+    [marks] = grades.students
+    rows = [_row(group) for group in marks.groups]
+    summary = paragraphs(table(rows, left=("group", "verdict")), wrap(_conclusion(marks)))
+    start = paragraphs(_program(marks), "" if grades.protections else "It ran without a sandbox.")
+    if marks.obstacle:
+        return paragraphs(start, explain(CaseResult("", None, marks.obstacle.verdict, marks.obstacle.message), summary))
+    for group in sorted(marks.groups, key=lambda group: group.verdict is not Verdict.JE):
+        if group.verdict is not Verdict.AC and (failure := group.report.first_failure):
+            rerun = printable(check_command(grades, program, group.name, failure.name))
+            return paragraphs(start, explain(failure, paragraphs(section("Rerun this case", rerun), summary)))
+    return paragraphs(start, *_credit_notes(grades.lab.groups, marks.groups), summary)
+
+
+def render_lab(lab: Lab) -> str:
+    groups = [
+        section(f"{group.name}: {group.points} points{' (hidden)' * group.hidden}", wrap(describe_group(group), 4))
+        for group in lab.groups
+    ]
+    late = f"\nLate work loses {lab.late_penalty:g}% of its marks." if lab.late_penalty else ""
+    return section(f"Lab: {lab.title} ({lab.max_score} points)", "\n".join(groups) + late)
+
+
+def _row(group: GroupMarks) -> dict[str, str]:
+    passed = sum(case.verdict is Verdict.AC for case in group.report.cases)
+    return {
+        "group": group.name,
+        "score": f"{'?' if group.score is None else group.score} of {group.points}",
+        "verdict": coloured(group.verdict),
+        "cases passed": f"{passed:,} of {len(group.report.cases):,}" if group.report.cases else "",
+        "most queries": group.most_queries_text,
+    }
+
+
+def _program(marks: Marks) -> str:
+    others = f" Passed over: {', '.join(marks.passed_over)}." if marks.passed_over else ""
+    return wrap(printable(f"The program is {marks.main}.{others}")) if marks.main else ""
+
+
+def _credit_notes(groups: Iterable[Group], results: Iterable[GroupMarks]) -> Iterable[str]:
+    for group, marks in zip(groups, results, strict=True):
+        ranked = sorted(zip(marks.played, marks.report.cases, strict=True), key=lambda pair: -pair[0].worth(pair[1]))
+        item, result = ranked[group.must_pass - 1]
+        if item.credit and marks.score != group.points:
+            needs = f"Full marks need at most {figure(item.credit.full)}, and {figure(item.credit.zero)} get none."
+            yield wrap(f"In '{group.name}', {result.name} took {figure(result.queries)} queries. {needs}")
+
+
+def _conclusion(marks: Marks) -> str:
+    if marks.score is None:
+        return f"{coloured(Verdict.JE)}: no score, because the judge failed; the program is not at fault"
+    return f"Score: {marks.score} of {marks.max_score}"
