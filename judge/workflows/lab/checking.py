@@ -8,6 +8,7 @@ from judge.core.errors import UsageError
 from judge.engine.options import Options
 from judge.engine.session import Session
 from judge.languages.configuring import local_tables
+from judge.workflows.lab.explaining import explain_failures
 from judge.workflows.lab.grading import Grading, Tell
 from judge.workflows.lab.journal import Memory
 from judge.workflows.lab.labfile import read_lab
@@ -33,4 +34,5 @@ def check(lab_file: Path, program: Path, scope: Scope, options: Options, tell: T
         submission = read_one(program.name, program, session.languages)
         grading = Grading(session, lab.with_only(scope.group, scope.case), Memory(seed=0), None, tell, scope.seed)
         grading.run([submission])
+        explain_failures(grading, [submission])
         return grading.grades([grading.marks_of(submission)])

@@ -9,6 +9,7 @@ from judge.engine.options import Options
 from judge.engine.session import Session
 from judge.files import make_folder, remove_drafts
 from judge.languages.configuring import SETTINGS_FILE
+from judge.workflows.lab.explaining import explain_failures
 from judge.workflows.lab.grading import Grading, Tell
 from judge.workflows.lab.journal import Journal
 from judge.workflows.lab.labfile import read_lab
@@ -34,5 +35,6 @@ def grade_class(lab_file: Path, submissions: Path, out: Path, options: Options, 
             work = out.resolve() / _WORK
             grading = Grading(session, lab, journal, work, tell)
             grading.run(students, with_reference=True)
+            explain_failures(grading, students)
             shutil.rmtree(work, ignore_errors=True)
         return replace(grading.grades(map(grading.marks_of, students), with_reference=True), warnings=lab.warnings)

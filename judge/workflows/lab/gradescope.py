@@ -20,6 +20,7 @@ from judge.languages.program import PACKAGES_FOLDER
 from judge.languages.registry import LANGUAGES, Languages
 from judge.languages.toolchains import tools_of
 from judge.tasks.copying import portable_copy
+from judge.workflows.lab.explaining import explain_failures
 from judge.workflows.lab.grading import Grading
 from judge.workflows.lab.journal import Memory
 from judge.workflows.lab.labfile import read_lab
@@ -103,6 +104,7 @@ def _grade_one(source: Path, root: Path) -> Grades:
         submission = read_one("student", root / "submission", session.languages)
         grading = Grading(session, lab, Memory(seed=0), Path(out), lambda _: None)
         grading.run([submission], stop_early=True)
+        explain_failures(grading, [submission])
         return grading.grades([grading.marks_of(submission)])
 
 

@@ -1,9 +1,10 @@
 """The one way from submissions to marks. It leaves out the work that its memory already holds."""
 
 import hashlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from judge.core.cases import Case, Generated, Given, Test
 from judge.core.facts import Rules
@@ -26,6 +27,12 @@ _BUILD_RULES = 3  # Raise this when a release builds more submissions, so that s
 _ADVERSARY_RULES = 2  # Raise this when a release makes an adversary harder.
 
 
+class Failed(NamedTuple):
+    key: str  # of its result in the memory
+    item: LabCase
+    result: CaseResult
+
+
 class Grading:
     """A program is known by the digest of its files, so equal submissions are judged once."""
 
@@ -46,9 +53,10 @@ class Grading:
 
     def run(self, submissions: Sequence[Submission], stop_early: bool = False, with_reference: bool = False) -> None:
         """Build and judge. `tell` is called after each case. With `stop_early`, a group ends once it is lost."""
-        self._build({own.upload.digest: own.upload for own in submissions if own.upload}, self.settings)
-        if with_reference and False in self.lab.task.references:  # It is the instructor's, so it needs no sandbox.
-            self._build({_REFERENCE: self.lab.task.references[False]}, BuildSettings())
+        uploads = {own.upload.digest: own.upload for own in submissions if own.upload}
+        self.build({digest: upload for digest, upload in uploads.items() if self._needs_build(digest)})
+        if with_reference and False in self.lab.task.references and self._needs_build(_REFERENCE):
+            self.build({_REFERENCE: self.lab.task.references[False]}, BuildSettings())  # It needs no sandbox.
         self._judge(stop_early)
 
     def marks_of(self, submission: Submission) -> Marks:
@@ -69,11 +77,21 @@ class Grading:
         """Finds something about a program in the memory. `facts` must cover all else that it depends on."""
         return hashlib.sha256(" ".join(map(str, [digest, self._setting, *facts])).encode()).hexdigest()[:32]
 
-    def _build(self, sources: dict[str, Source], settings: BuildSettings) -> None:
-        digests = list(filter(self._needs_build, sources))
-        builds = self.session.build_all((sources[digest] for digest in digests), settings)
+    def first_failure(self, digest: str) -> Failed | None:
+        """In the first group that it costs."""
+        for group in self._groups(digest):
+            results = self._results(digest, group)
+            if group.is_lost([result for _, result in results]):
+                item, result = next(pair for pair in results if pair[1].verdict not in (Verdict.AC, Verdict.JE))
+                return Failed(self._case_key(digest, item), item, result)
+        return None
+
+    def build(self, sources: Mapping[str, Source], settings: BuildSettings | None = None) -> None:
+        """Add to `builds` those that are not there yet, and that can be built."""
+        digests = [digest for digest in sources if digest not in self.builds]
+        builds = self.session.build_all((sources[digest] for digest in digests), settings or self.settings)
         for done, (digest, build) in enumerate(zip(digests, builds, strict=True), 1):
-            if build.main or not build.failure:
+            if (build.main or not build.failure) and self.key(digest, "main") not in self.memory.facts:
                 self.memory.remember(self.key(digest, "main"), {"main": build.main, "passed_over": build.passed_over})
             if build.failure:
                 self.memory.add(self.key(digest, _BUILD_RULES), _as_result(build.failure, build.never_tried))
