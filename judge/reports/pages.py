@@ -1,5 +1,6 @@
 """The HTML report: a class page, and a page for each student that holds nothing about anyone else."""
 
+import hashlib
 from collections import Counter
 from contextlib import suppress
 from pathlib import Path
@@ -9,12 +10,20 @@ import jinja2
 
 from judge.core.results import FORMAT
 from judge.core.verdicts import MEANINGS, Verdict
-from judge.files import DistinctNames, file_name, write_text
+from judge.files import file_name, write_text
 from judge.reports.drawing import plot_queries, ring
 from judge.workflows.lab.marks import Grades
 from protocols.violations import printable
 
 _SIGNATURE = '<meta name="generator" content="interactive-judge'
+
+
+def page_name(student: str) -> str:
+    """The file in `students/` for a student's key. No other key has it, even where letter case does not count."""
+    stem = file_name(student)
+    if stem != student or not (student.isascii() and student == student.lower()):
+        stem += "~" + hashlib.sha256(student.encode(errors="surrogatepass")).hexdigest()[:8]
+    return f"{stem}.html"
 
 
 def write_pages(grades: Grades, out: Path) -> None:
@@ -28,9 +37,10 @@ def write_pages(grades: Grades, out: Path) -> None:
     )
     templates.globals.update(meanings=MEANINGS, ring=ring, format_version=FORMAT, protections=grades.protections)
     templates.globals.update(title=grades.lab.title, max_score=grades.lab.max_score)
-    distinct = DistinctNames()
-    files = [f"{distinct(file_name(marks.student))}.html" for marks in grades.students]
+    files = [page_name(marks.student) for marks in grades.students]
     for marks, file in zip(grades.students, files, strict=True):
+        if marks.kept:
+            continue
         plot = plot_queries([marks], grades.reference)
         write_text(out / "students" / file, templates.get_template("student.html").render(marks=marks, plot=plot))
     _remove_stale_pages(out / "students", set(files))
