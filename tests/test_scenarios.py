@@ -29,7 +29,7 @@ SCENARIOS = sorted(path.relative_to(PROGRAMS).as_posix() for path in PROGRAMS.gl
 SLOW_TO_FAIL = ("TLE/", "IDLE/sleeps_for_ever.py")
 # For some programs: a part of the message, and a part of the hint.
 CAUSES = {
-    "RE/query_then_abort.c": ("SIGABRT", "assertion"),
+    "RE/query_then_abort.c": ("SIGABRT", "abort"),
     "RE/answer_then_exit_3.py": ("status 3", "exit with status 0"),
     "PE/illegal_query_then_spin.py": ("line 1, 'compare 0 1'", "start at 1"),
     "PE/done_after_answer.py": ("line 2, 'done'", "standard error"),
