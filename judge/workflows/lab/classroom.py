@@ -9,6 +9,7 @@ from judge.engine.options import Options
 from judge.engine.session import Session
 from judge.files import make_folder, remove_drafts
 from judge.languages.configuring import SETTINGS_FILE
+from judge.workflows.lab.copies import keep_copy
 from judge.workflows.lab.explaining import explain_failures
 from judge.workflows.lab.grading import Grading, Tell
 from judge.workflows.lab.journal import Journal
@@ -37,4 +38,5 @@ def grade_class(lab_file: Path, submissions: Path, out: Path, options: Options, 
             grading.run(students, with_reference=True)
             explain_failures(grading, students)
             shutil.rmtree(work, ignore_errors=True)
-        return replace(grading.grades(map(grading.marks_of, students), with_reference=True), warnings=lab.warnings)
+            marks = [replace(grading.marks_of(own), folder=keep_copy(own, out)) for own in students]
+        return replace(grading.grades(marks, with_reference=True), warnings=lab.warnings)

@@ -85,6 +85,7 @@ class Marks:
     notes: tuple[str, ...] = ()  # for the instructor only; they change no mark
     small_failure: SmallFailure | None = None
     kept: bool = False  # The student was not in this run, so these are an earlier run's marks.
+    folder: str | None = None  # a copy of the files that were judged, which `judge check` takes
 
     @property
     def max_score(self) -> float:
