@@ -27,14 +27,16 @@ class Suspect(NamedTuple):
 def with_causes(session: Session, task: Task, suspects: Sequence[Suspect]) -> Iterator[CaseResult]:
     """Each failure, with its cause in the hint if one is found. Nothing else changes, even if an experiment fails."""
     jobs = {
-        place: Job(partial(task.referee.find_cause, program, rules, failure.verdict), _PATIENCE_SECONDS)
-        for place, (program, rules, failure) in enumerate(suspects)
+        (program, rules, failure.verdict): Job(
+            partial(task.referee.find_cause, program, rules, failure.verdict), _PATIENCE_SECONDS
+        )
+        for program, rules, failure in suspects
         if program and _is_worth_experiments(failure)
     }
     causes = dict(zip(jobs, session.pool.map(jobs.values()), strict=True))
-    for place, suspect in enumerate(suspects):
-        cause = causes.get(place)
-        yield _with_cause(suspect.failure, printable(cause)) if isinstance(cause, str) else suspect.failure
+    for program, rules, failure in suspects:
+        cause = causes.get((program, rules, failure.verdict)) if program and _is_worth_experiments(failure) else None
+        yield _with_cause(failure, printable(cause)) if isinstance(cause, str) else failure
 
 
 def explain_first_failure(

@@ -1,32 +1,128 @@
-"""Looks for the cause of each program's first failure. This changes no mark."""
+"""Looks for the cause of each program's first failure, and for a small input like it. This changes no mark."""
 
+import shlex
 from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
 
+from judge.core.cases import Generated
+from judge.core.facts import Rules
+from judge.core.results import CaseResult
+from judge.engine.building import Build
 from judge.engine.causes import Suspect, with_causes
-from judge.workflows.lab.grading import Failed, Grading
+from judge.engine.options import Options
+from judge.engine.pool import Job
+from judge.engine.sanitizing import with_crash_sites
+from judge.engine.session import Trial
+from judge.workflows.lab.grading import Failed, Grading, with_short_paths
+from judge.workflows.lab.marks import SmallFailure
 from judge.workflows.lab.submissions import Submission
+from judge.workflows.stress.small import NAME, Found, SmallSearch
+
+_PROGRAMS_FOR_A_CORE = 16  # in one round; a kill loses at most a round
+
+
+@dataclass
+class _Inquiry:
+    digest: str
+    build: Build
+    failure: Failed
+    result: CaseResult  # of the lab's case, with what has been found out
+    small: Found | None = None
+
+    @property
+    def rules(self) -> Rules:
+        return self.failure.item.rules
 
 
 def explain_failures(grading: Grading, submissions: Sequence[Submission]) -> None:
     """The memory notes what is explained, so a run after a kill does only the rest."""
     uploads = {own.upload.digest: own.upload for own in submissions if own.upload}
-    pending: dict[str, Failed] = {}
+    failures: dict[str, Failed] = {}
     for digest in uploads:
         failure = grading.first_failure(digest)
-        if failure and _done_key(grading, digest, failure) not in grading.memory.facts:
-            pending[digest] = failure
-    if not pending:
+        if failure and grading.explanation_key(digest, failure) not in grading.memory.facts:
+            failures[digest] = failure
+    builds = grading.builds_again({digest: uploads[digest] for digest in failures})
+    pending = [_Inquiry(digest, build, failures[digest], failures[digest].result) for digest, build in builds.items()]
+    size = _PROGRAMS_FOR_A_CORE * grading.session.pool.size
+    for start in range(0, len(pending), size):
+        grading.tell(f"explained {start:,} of {len(pending):,} failures")
+        inquiries = pending[start : start + size]
+        _find_small_inputs(grading, inquiries)
+        _find_causes(grading, inquiries)
+        _find_crash_sites(grading, inquiries)
+        for inquiry in inquiries:
+            _remember(grading, inquiry)
+
+
+def _find_small_inputs(grading: Grading, inquiries: Sequence[_Inquiry]) -> None:
+    task = grading.lab.task
+    if task.generator is None:
         return
-    grading.build({digest: uploads[digest] for digest in pending})
-    pending = {digest: failure for digest, failure in pending.items() if digest in grading.builds}
-    grading.tell(f"looking for the causes of {len(pending):,} failures")
-    suspects = [Suspect(grading.builds[digest].program, own.item.rules, own.result) for digest, own in pending.items()]
+    searched, jobs = [], []
+    for own in inquiries:
+        if grading.lab.settings.batch and not own.rules.batch:  # `judge run` has no option that undoes a lab's batch.
+            continue
+        case = own.failure.item.case
+        family = case.family if isinstance(case, Generated) and not own.failure.hidden else None
+        assert own.build.program
+        searched.append(own)
+        jobs.append(Job(SmallSearch(task.referee, task.generator, own.build.program, own.rules, own.result, family)))
+    for own, found in zip(searched, grading.session.pool.map(jobs), strict=True):
+        own.small = found if isinstance(found, Found) else None
+
+
+def _find_causes(grading: Grading, inquiries: Sequence[_Inquiry]) -> None:
+    suspects = [Suspect(own.build.program, own.rules, own.result) for own in inquiries]
+    suspects += [Suspect(own.build.program, own.rules, own.small.result) for own in inquiries if own.small]
     explained = with_causes(grading.session, grading.lab.task, suspects)
-    for (digest, failure), result in zip(pending.items(), explained, strict=True):
-        if result != failure.result:
-            grading.memory.add(failure.key, result)
-        grading.memory.remember(_done_key(grading, digest, failure), True)
+    for own in inquiries:
+        own.result = next(explained)
+    for own in inquiries:
+        if own.small:
+            own.small = own.small._replace(result=next(explained))
 
 
-def _done_key(grading: Grading, digest: str, failure: Failed) -> str:
-    return grading.key(digest, "explained", failure.key)
+def _find_crash_sites(grading: Grading, inquiries: Sequence[_Inquiry]) -> None:
+    """Each costs a build, so a program gets one: on its small input if it has one."""
+    crashes = [
+        (Trial(own.build, own.small.instance, own.rules), own.small.result)
+        if own.small
+        else (Trial(own.build, own.failure.item.case, own.rules), own.result)
+        for own in inquiries
+    ]
+    results = with_crash_sites(grading.session, grading.lab.task, crashes, grading.settings)
+    for own, result in zip(inquiries, results, strict=True):
+        if own.small:
+            own.small = own.small._replace(result=result)
+        else:
+            own.result = result
+
+
+def _remember(grading: Grading, own: _Inquiry) -> None:
+    if own.result != own.failure.result:
+        grading.memory.add(own.failure.key, own.result)
+    fact = None
+    if own.small:
+        result = with_short_paths(replace(own.small.result, name=NAME), own.build)
+        fact = asdict(SmallFailure(result, own.small.text, _run_options(grading, own.rules)))
+    grading.memory.remember(grading.explanation_key(own.digest, own.failure), fact)
+
+
+def _run_options(grading: Grading, rules: Rules) -> tuple[str, ...]:
+    """What `judge run` needs to play by `rules`, beyond the settings at the top of the lab file."""
+    top, session = grading.lab.settings, grading.session
+    given = Options(batch=rules.batch, time_limit=top.time_limit, memory_limit=top.memory_limit)
+    usual = session.rules(grading.lab.task, given).limits
+    words = []
+    if rules.batch and not top.batch:
+        words.append("--batch")
+    if rules.budget not in (None, top.budget):
+        words += ["--budget", str(rules.budget)]
+    if rules.limits.cpu_seconds != usual.cpu_seconds:
+        words += ["--time-limit", str(rules.limits.cpu_seconds)]
+    if rules.limits.memory_mib != usual.memory_mib:
+        words += ["--memory-limit", str(rules.limits.memory_mib)]
+    if session.options.flags:
+        words.append(f"--flags={shlex.join(session.options.flags)}")
+    return tuple(words)

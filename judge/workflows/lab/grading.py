@@ -15,9 +15,9 @@ from judge.engine.building import Build, Source
 from judge.engine.session import Session, Trial
 from judge.languages.build import BuildSettings
 from judge.workflows.lab.groups import Group, LabCase
-from judge.workflows.lab.journal import Memory
+from judge.workflows.lab.journal import Memory, parse_result
 from judge.workflows.lab.labfile import Lab
-from judge.workflows.lab.marks import Grades, GroupMarks, Marks
+from judge.workflows.lab.marks import Grades, GroupMarks, Marks, SmallFailure
 from judge.workflows.lab.submissions import Submission
 
 Tell = Callable[[str], None]
@@ -31,6 +31,7 @@ class Failed(NamedTuple):
     key: str  # of its result in the memory
     item: LabCase
     result: CaseResult
+    hidden: bool  # whether its group is
 
 
 class Grading:
@@ -83,8 +84,23 @@ class Grading:
             results = self._results(digest, group)
             if group.is_lost([result for _, result in results]):
                 item, result = next(pair for pair in results if pair[1].verdict not in (Verdict.AC, Verdict.JE))
-                return Failed(self._case_key(digest, item), item, result)
+                return Failed(self._case_key(digest, item), item, result, group.hidden)
         return None
+
+    def explanation_key(self, digest: str, failure: Failed) -> str:
+        """Once a failure is explained, the memory has a fact here: the fields of a `SmallFailure`, or None."""
+        top = self.lab.settings
+        settings = (top.batch, top.budget, top.time_limit, top.memory_limit)
+        return self.key(digest, "explanation", failure.key, failure.hidden, *settings)
+
+    def builds_again(self, sources: Mapping[str, Source]) -> dict[str, Build]:
+        """Programs that have been judged. One that cannot be built this time is left out, and keeps its marks."""
+        missing = [digest for digest in sources if digest not in self.builds]
+        builds = self.session.build_all((sources[digest] for digest in missing), self.settings)
+        for digest, build in zip(missing, builds, strict=True):
+            if not build.failure:
+                self.builds[digest] = replace(build, source=sources[digest])
+        return {digest: self.builds[digest] for digest in sources if digest in self.builds}
 
     def build(self, sources: Mapping[str, Source], settings: BuildSettings | None = None) -> None:
         """Add to `builds` those that are not there yet, and that can be built."""
@@ -141,7 +157,15 @@ class Grading:
             for group in self._groups(digest)
         )
         choice = self.memory.facts.get(self.key(digest, "main"), {"main": None, "passed_over": ()})
-        return Marks(student, name, groups, obstacle, choice["main"], tuple(choice["passed_over"]))
+        marks = Marks(student, name, groups, obstacle, choice["main"], tuple(choice["passed_over"]))
+        return marks if obstacle else replace(marks, small_failure=self._small_failure(digest))
+
+    def _small_failure(self, digest: str) -> SmallFailure | None:
+        failure = self.first_failure(digest)
+        fact = self.memory.facts.get(self.explanation_key(digest, failure)) if failure else None
+        if not fact:
+            return None
+        return SmallFailure(parse_result(dict(fact["result"])), fact["text"], tuple(fact["options"]))
 
     def _results(self, digest: str, group: Group) -> list[tuple[LabCase, CaseResult]]:
         found = ((item, self.memory.results.get(self._case_key(digest, item))) for item in self._cases[group.name])

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +29,7 @@ class Lab:
     groups: tuple[Group, ...]
     late_penalty: float = 0  # per cent of the marks
     flags: tuple[str, ...] = ()  # regular expressions that put a note in a student's row
+    settings: Options = field(default_factory=Options)  # those at the top of the file, which a group may change
 
     @property
     def warnings(self) -> tuple[str, ...]:
@@ -77,7 +78,7 @@ def read_lab(
         check_keys(fields, LAB_KEYS, required=("problem", "group"))
         session.languages = configure(tables, read_tables(fields.get("language", {}), path.parent))
         shared = {name: fields[name] for name in SETTINGS if name in fields}
-        Options(seed=fields.get("seed", 0), **shared)
+        settings = Options(seed=fields.get("seed", 0), **shared)
         key = problem_key(problem or fields["problem"], path.parent)
         if untrusted and Path(key).is_absolute() and Path(key).resolve().is_relative_to(untrusted.resolve()):
             raise UsageError(f"the problem {key} lies among the submissions, and no code is loaded from there")
@@ -91,7 +92,9 @@ def read_lab(
                 groups.append(read_group(session, task, table, shared, path.parent))
             _check_together(groups)
         title = printable(fields.get("title", task.name))
-        return Lab(path, title, task, fields.get("seed"), tuple(groups), _late_penalty(fields), _flags(fields))
+        return Lab(
+            path, title, task, fields.get("seed"), tuple(groups), _late_penalty(fields), _flags(fields), settings
+        )
 
 
 def _check_placement(table: dict[str, Any]) -> None:
