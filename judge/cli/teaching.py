@@ -68,9 +68,8 @@ def check(
         grades = checking.check(lab, program, checking.Scope(group, case, seed), chosen, status.show)
     [marks] = grades.students
     if as_json:
-        fields = {
-            name: value for name, value in marks.to_json().items() if name not in ("student", "name", "id", "late")
-        }
+        of_a_class = ("student", "name", "id", "late", "missing", "earned", "late_penalty", "adjustments")
+        fields = {name: value for name, value in marks.to_json().items() if name not in of_a_class}
         echo_json({"format": FORMAT, **fields, "protections": grades.protections})
     else:
         echo(render_check(grades, program))
@@ -83,25 +82,39 @@ def check(
 @click.argument("lab", metavar="LAB.toml", type=options.PATH)
 @click.argument("submissions", type=options.PATH)
 @click.option("--out", type=options.PATH, required=True, metavar="DIR", help="Where the results go.")
+@click.option("--roster", type=options.PATH, metavar="FILE", help="Canvas's gradebook, Moodle's worksheet, or id,name.")
+@click.option("--column", metavar="NAME", help="The roster's assignment that gets the marks.")
+@click.option("--adjust", type=options.PATH, metavar="FILE", help="A CSV with student, points and comment.")
 @options.flags
 @options.jobs
 @no_sandbox
-def grade(lab: Path, submissions: Path, out: Path, flags: tuple[str, ...], jobs: int | None, no_sandbox: bool) -> None:
+def grade(
+    lab: Path,
+    submissions: Path,
+    out: Path,
+    roster: Path | None,
+    column: str | None,
+    adjust: Path | None,
+    flags: tuple[str, ...],
+    jobs: int | None,
+    no_sandbox: bool,
+) -> None:
     """Grade a class.
 
     SUBMISSIONS is a folder or a zip with a folder or a file for each student. Run it again with the same --out to
-    resume, or to regrade only what has changed.
+    resume, or to regrade only what has changed. The roster and the adjustments are stored there, and hold until you
+    give new ones.
     """
     from judge.engine.options import Options
     from judge.engine.session import NoSandbox
     from judge.reports.gradebook import render_summary, write_gradebook
     from judge.workflows.lab.classroom import grade_class
+    from judge.workflows.lab.course import CourseFiles
 
+    chosen = Options(flags=flags, jobs=jobs, sandbox=not no_sandbox)
     try:
         with status_line() as status:
-            grades = grade_class(
-                lab, submissions, out, Options(flags=flags, jobs=jobs, sandbox=not no_sandbox), status.show
-            )
+            grades = grade_class(lab, submissions, out, chosen, status.show, CourseFiles(roster, column, adjust))
             write_gradebook(grades, out)
     except NoSandbox as error:
         fail(MISUSED, f"{error}. To run submissions with all of your own rights, add --no-sandbox")

@@ -3,7 +3,9 @@
 import csv
 import io
 import json
+import re
 import statistics
+from collections.abc import Sequence
 from pathlib import Path
 
 from judge.core.results import FORMAT
@@ -11,14 +13,21 @@ from judge.core.verdicts import Verdict
 from judge.files import write_text
 from judge.reports.layout import coloured, counted, paragraphs, sandbox_line, section, table, tally
 from judge.reports.pages import write_pages
-from judge.workflows.lab.marks import Grades
+from judge.workflows.lab.marks import Grades, Marks
+from judge.workflows.lab.sheets import Sheet
 from protocols.violations import printable
+
+# A spreadsheet runs a cell that starts like a formula, and in some countries a semicolon starts a cell.
+_FORMULA = re.compile(r'(^|;)(?=[\s"]*[-=+@])')
+# The course site takes its cells back as they are, so a dash, a number or a list item must not change.
+_HARMLESS = re.compile(r"[-+]?[0-9.,]*%?|- [^=(|!]*")
+_MAX_LISTED = 20  # students, in one part of the summary
 
 
 def write_gradebook(grades: Grades, out: Path) -> None:
-    text = _render_csv(grades)
-    # Excel needs the mark to read accents rightly, and scripts trip over it, so it is there only when needed.
-    write_text(out / "grades.csv", text, "utf-8" if text.isascii() else "utf-8-sig")
+    _write_csv(out / "grades.csv", _grade_rows(grades))
+    if grades.gradebook:
+        _write_csv(out / "gradebook.csv", _upload_rows(grades.gradebook), grades.gradebook.delimiter)
     write_text(out / "grades.json", json.dumps(grades.to_json()) + "\n")
     write_pages(grades, out)
 
@@ -33,32 +42,60 @@ def render_summary(grades: Grades, out: Path) -> str:
     mean = f", mean {statistics.mean(scores):.1f} of {grades.lab.max_score}" if scores else ""
     ungraded = "\n".join(printable(f"{marks.student}: {marks.note}") for marks in grades.ungraded)
     unfair = [g.name for g in (grades.reference.groups if grades.reference else ()) if g.verdict is not Verdict.AC]
+    penalty = f"with {grades.lab.late_penalty:g}% off" if grades.lab.late_penalty else "but the lab has no late_penalty"
     return paragraphs(
         table(rows, left=("group", "verdicts")),
         sandbox_line(grades.protections),
         section("The reference contestant itself fails", "\n".join(unfair)),
+        _listed("Missing, with nothing handed in", grades.missing),
+        _listed("Not on the roster, so not in gradebook.csv", [own for own in grades.students if own.unlisted]),
+        _listed(f"Late, {penalty}", [own for own in grades.students if own.late]),
+        _listed("Adjusted", [own for own in grades.students + grades.missing if own.adjustments]),
+        _listed("With notes to read in grades.csv", [own for own in grades.students if own.notes]),
         section(coloured(Verdict.JE, "JE: these have no score yet; fix the cause and grade again"), ungraded),
         f"{counted(len(scores), 'student')} graded{mean}; {counted(grades.cases_run, 'case')} run this time.\n"
         + printable(f"Wrote {out / 'grades.csv'}, {out / 'grades.json'} and {out / 'index.html'}."),
+        printable(f"The roster with the marks filled in is {out / 'gradebook.csv'}.") if grades.gradebook else "",
     )
 
 
-def _render_csv(grades: Grades) -> str:
-    text = io.StringIO()
+def _listed(title: str, students: Sequence[Marks]) -> str:
+    lines = [printable(marks.label, kept="") for marks in students[:_MAX_LISTED]]
+    if len(students) > _MAX_LISTED:
+        lines.append(f"and {len(students) - _MAX_LISTED:,} more in grades.csv")
+    return section(f"{title}: {len(students):,}", "\n".join(lines))
+
+
+def _write_csv(path: Path, rows: Sequence[Sequence[object]], delimiter: str = ",") -> None:
+    buffer = io.StringIO()
+    csv.writer(buffer, delimiter=delimiter).writerows(rows)
+    text = buffer.getvalue()
+    # Excel needs the mark to read accents rightly, and scripts trip over it, so it is there only when needed.
+    write_text(path, text, "utf-8" if text.isascii() else "utf-8-sig")
+
+
+def _upload_rows(sheet: Sheet) -> list[list[str]]:
+    rows = [sheet.headings, *sheet.rows.values()]
+    return [[cell if _HARMLESS.fullmatch(cell) else _no_formula(cell) for cell in row] for row in rows]
+
+
+def _grade_rows(grades: Grades) -> list[list[object]]:
     headings = [f"{group.name} ({group.points})" for group in grades.lab.groups]
     rows: list[list[object]] = [
         ["student", "score", "max_score", *headings, "name", "note", "format", "id", "late", "main"]
     ]
-    for marks in grades.students:
-        scores = [marks.score, grades.lab.max_score, *(group.score for group in marks.groups)]
+    for marks in grades.students + grades.missing:
+        by_group = [None] * len(headings) if marks.missing else [group.score for group in marks.groups]
+        scores = [marks.score, grades.lab.max_score, *by_group]
         rows.append(
             [marks.student, *scores, marks.name, marks.note, FORMAT, marks.id, "yes" if marks.late else "", marks.main]
         )
-    csv.writer(text).writerows([_as_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
-    return text.getvalue()
+    return [[_as_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows]
 
 
 def _as_text(cell: str) -> str:
-    """A spreadsheet runs a cell that starts like a formula, and in some countries a semicolon starts a cell."""
-    pieces = printable(cell).replace("\n", "\\n").split(";")
-    return ";".join(f"'{piece}" if piece.lstrip(' "').startswith(("=", "+", "-", "@")) else piece for piece in pieces)
+    return _no_formula(printable(cell).replace("\n", "\\n"))
+
+
+def _no_formula(cell: str) -> str:
+    return _FORMULA.sub(r"\1'", cell)

@@ -1,12 +1,14 @@
 """What grading found, as plain data."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from judge.core.results import FORMAT, CaseResult, Report
 from judge.core.verdicts import Decision, Verdict
 from judge.workflows.lab.groups import Group, LabCase, total
 from judge.workflows.lab.labfile import Lab
+from judge.workflows.lab.sheets import Sheet
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,10 @@ class Adjustment:
     replaces: bool  # if not, the points are added
     comment: str = ""
 
+    def __str__(self) -> str:
+        change = f"set to {self.points:g}" if self.replaces else f"adjusted by {self.points:+g}"
+        return ": ".join(filter(None, [change, " ".join(self.comment.split())]))
+
 
 @dataclass(frozen=True)
 class SmallFailure:
@@ -86,6 +92,12 @@ class Marks:
     small_failure: SmallFailure | None = None
     kept: bool = False  # The student was not in this run, so these are an earlier run's marks.
     folder: str | None = None  # a copy of the files that were judged, which `judge check` takes
+    missing: bool = False  # The student is on the roster and handed in nothing, so there are no groups.
+    unlisted: bool = False  # There is a roster, and the student was not found on it.
+
+    @property
+    def label(self) -> str:
+        return self.student if self.name in ("", self.student) else f"{self.name} ({self.student})"
 
     @property
     def max_score(self) -> float:
@@ -95,7 +107,7 @@ class Marks:
     def earned(self) -> float | None:
         """The groups' sum. None after a JE: the judge's failure must not pass for a mark."""
         scores = [group.score for group in self.groups]
-        return None if None in scores else total([score or 0 for score in scores])
+        return None if self.missing or None in scores else total([score or 0 for score in scores])
 
     @property
     def score(self) -> float | None:
@@ -120,7 +132,18 @@ class Marks:
         errors = [case.message for case in self.cases if case.verdict is Verdict.JE]
         reason = (self.obstacle.message if self.obstacle else next(iter(errors), "")) or ""
         flag = "JUDGE ERROR, not graded: " if self.score is None else ""
-        return "; ".join(filter(None, [flag + reason.partition("\n")[0].removesuffix(":"), *self.notes]))
+        if self.missing:
+            flag = "MISSING: nothing was handed in"
+        return "; ".join(
+            filter(None, [flag + reason.partition("\n")[0].removesuffix(":"), *self._changes(), *self.notes])
+        )
+
+    def _changes(self) -> Iterator[str]:
+        if self.unlisted:
+            yield "not on the roster"
+        if self.late_penalty:
+            yield f"late: {self.late_penalty:g}% off"
+        yield from map(str, self.adjustments)
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -131,6 +154,10 @@ class Marks:
             "note": self.note or None,
             "id": self.id,
             "late": self.late,
+            "missing": self.missing,
+            "earned": self.earned,
+            "late_penalty": self.late_penalty,
+            "adjustments": [asdict(change) for change in self.adjustments],
             "main": self.main,
             "passed_over": list(self.passed_over),
             "groups": [group.to_json() for group in self.groups],
@@ -147,6 +174,8 @@ class Grades:
     cases_run: int  # this time; the rest came from the journal
     warnings: tuple[str, ...] = ()
     flags: tuple[str, ...] = ()  # for the compiler, from the command line
+    missing: tuple[Marks, ...] = ()  # from the roster
+    gradebook: Sheet | None = None  # the roster, with the marks filled in
 
     @property
     def ungraded(self) -> list[Marks]:
@@ -161,5 +190,5 @@ class Grades:
             "seed_text": str(self.seed),  # Many JSON readers round a number this large.
             "max_score": self.lab.max_score,
             "protections": list(self.protections),
-            "students": [marks.to_json() for marks in self.students],
+            "students": [marks.to_json() | {"max_score": self.lab.max_score} for marks in self.students + self.missing],
         }

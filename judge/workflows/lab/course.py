@@ -1,0 +1,144 @@
+"""What an instructor adds to the judge's marks: the roster, adjustments and lateness. It lasts from run to run."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+from judge.core.errors import UsageError
+from judge.files import DistinctNames, read_text, write_text
+from judge.tables import within
+from judge.workflows.lab.adjustments import Entry, doubts, read_adjustments
+from judge.workflows.lab.groups import total
+from judge.workflows.lab.marks import Adjustment, Grades, Marks
+from judge.workflows.lab.matching import Student, match
+from judge.workflows.lab.roster import Roster, parse_roster
+from judge.workflows.lab.sheets import read_csv
+from judge.workflows.lab.submissions import Submission
+from judge.workflows.lab.upload import fill_in
+
+FORMAT = 1
+NAME = "course.json"
+
+
+@dataclass(frozen=True)
+class CourseFiles:
+    """Each replaces what an earlier run stored."""
+
+    roster: Path | None = None
+    column: str | None = None
+    adjust: Path | None = None
+
+    @property
+    def paths(self) -> list[Path]:
+        return [path for path in (self.roster, self.adjust) if path]
+
+
+class Course:
+    def __init__(self, out: Path) -> None:
+        self._path = out / NAME
+        self._roster_text: str | None = None
+        self._column: str | None = None
+        self._roster: Roster | None = None
+        self._entries: tuple[Entry, ...] = ()
+        self._late: set[str] = set()  # keys
+        if self._path.exists():
+            self._load()
+
+    def update(self, files: CourseFiles, submissions: Sequence[Submission], kept: Sequence[Student]) -> None:
+        """Check the new files, and store them only if all is well."""
+        if files.roster:
+            self._take_roster(files.roster, read_csv(files.roster), files.column)
+        elif files.column is not None:
+            if self._roster_text is None:
+                raise UsageError("--column picks a column of the roster, so it needs --roster")
+            self._take_roster("the stored roster", self._roster_text, files.column)
+        if files.adjust:
+            students: list[Student] = [*submissions, *kept]
+            rows = [Marks(own.student, own.name, (), id=own.id) for own in students]
+            self._entries = read_adjustments(files.adjust, self._with_roster(rows))
+        # Only a course site's download, which has ids, can say that work is not late after all.
+        self._late -= {own.student for own in submissions if own.id}
+        self._late |= {own.student for own in submissions if own.late}
+        if self._roster or self._entries or self._late or self._path.exists():
+            self._save()
+
+    def apply(self, grades: Grades) -> Grades:
+        """`grades` holds the marks as they were earned."""
+        rows = {marks.student: marks for marks in self._with_roster(grades.students)}
+        warnings = [*grades.warnings, *self._id_warnings(grades.students)]
+        for key, marks in rows.items():
+            late = not marks.missing and (marks.late or key in self._late)
+            rows[key] = replace(marks, late=late, late_penalty=grades.lab.late_penalty if late else 0, adjustments=())
+        for entry in self._entries:
+            if owner := entry.owner(list(rows.values())):
+                rows[owner.student] = replace(owner, adjustments=(*owner.adjustments, entry.change))
+            else:
+                warnings.append(f"{entry.student} has a stored adjustment, but no row in these results")
+        warnings += [text for marks in rows.values() for text in doubts(marks, grades.lab.max_score)]
+        gradebook = None
+        if self._roster:
+            scores = {marks.id: marks.score for marks in rows.values() if not marks.unlisted}
+            gradebook, remarks = fill_in(self._roster, scores, grades.lab.max_score)
+            warnings += remarks
+        students = tuple(marks for marks in rows.values() if not marks.missing)
+        missing = tuple(marks for marks in rows.values() if marks.missing)
+        return replace(grades, students=students, missing=missing, gradebook=gradebook, warnings=tuple(warnings))
+
+    def _with_roster(self, students: Sequence[Marks]) -> list[Marks]:
+        """With the roster's names and ids, and a row for each of its members who handed in nothing."""
+        if self._roster is None:
+            return list(students)
+        found = match(students, self._roster.members)
+        rows = []
+        distinct = DistinctNames()
+        for marks in students:
+            distinct(marks.student)
+            if member := found.get(marks.student):
+                rows.append(
+                    replace(marks, id=member.id, name=member.name or marks.name, late=marks.late or member.late)
+                )
+            else:
+                rows.append(replace(marks, unlisted=True))
+        present = set(found.values())
+        absent = [member for member in self._roster.members if member not in present and not member.is_test_student]
+        return rows + [Marks(distinct(own.id), own.name, (), id=own.id, missing=True) for own in absent]
+
+    def _id_warnings(self, students: Sequence[Marks]) -> list[str]:
+        ids = {marks.id for marks in students if marks.id}
+        if self._roster and self._roster.maximum and ids and not ids & {own.id for own in self._roster.members}:
+            return ["no id in the download is on the roster; check that both are from the same course and assignment"]
+        return []
+
+    def _take_roster(self, source: Path | str, text: str, column: str | None) -> None:
+        """A new export of the same gradebook needs no --column."""
+        if column is None and self._column is not None and self._column in text.partition("\n")[0]:
+            column = self._column
+        with within(source):
+            self._roster = parse_roster(text, column)
+        self._roster_text = text
+        self._column = column and self._roster.sheet.headings[self._roster.column]
+
+    def _save(self) -> None:
+        record = {
+            "format": FORMAT,
+            "roster": self._roster_text,
+            "column": self._column,
+            "adjustments": [{"student": own.student, "id": own.id, **asdict(own.change)} for own in self._entries],
+            "late": sorted(self._late),
+        }
+        write_text(self._path, json.dumps(record, indent=1) + "\n")
+
+    def _load(self) -> None:
+        try:
+            record = json.loads(read_text(self._path))
+            if record["format"] > FORMAT:
+                raise UsageError(f"{self._path}: its format {record['format']} is newer than this judge's {FORMAT}")
+            for own in record["adjustments"]:
+                change = Adjustment(total([own["points"]]), bool(own["replaces"]), str(own["comment"]))
+                self._entries += (Entry(own["student"], own["id"], change),)
+            self._late = set(map(str, record["late"]))
+            if record["roster"] is not None:
+                self._take_roster(self._path, record["roster"], record["column"])
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+            raise UsageError(f"{self._path} is damaged; delete it, and give --roster and --adjust again") from None
