@@ -140,5 +140,7 @@ class Course:
             self._late = set(map(str, record["late"]))
             if record["roster"] is not None:
                 self._take_roster(self._path, record["roster"], record["column"])
+        except UsageError:
+            raise
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
             raise UsageError(f"{self._path} is damaged; delete it, and give --roster and --adjust again") from None
