@@ -101,7 +101,7 @@ def test_moodle_marks_late_work_in_any_language(lab, text, cells):
         ([row("Student C", 1)], [None]),
         ([row("student a", 1), row("a-student", 1)], [None, None]),
         ([row("x", 1, "Student C", id="4"), row("y", 1, "Student A", id="77")], ["4", None]),
-        ([row("003", 1, "Student A")], ["3"]),
+        ([row("003", 1, "Student A"), row("4.0", 1)], ["3", "4"]),
     ],
 )
 def test_a_name_matches_only_if_it_is_unique_and_no_id_contradicts_it(lab, rows, ids):
@@ -114,6 +114,7 @@ def test_a_name_matches_only_if_it_is_unique_and_no_id_contradicts_it(lab, rows,
     [
         (CANVAS, None, "several assignments; give --column one of these:\n  Lab 1 (11)\n  Lab 2 (12)"),
         (MOODLE.replace("Maximum Grade", "Scale").replace("100.00", "Pass"), None, "uploaded to a scale"),
+        (MOODLE.replace("100.00", "#REF!"), None, "'#REF!', are not a number"),
         ("a,b\n1,2", None, "a roster is"),
         ("id,name\n1,a\n1,b", None, "lines 2 and 3 have the same id"),
         ('id,name\n1,"a\n2,b', None, "quotation mark"),

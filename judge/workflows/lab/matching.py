@@ -43,8 +43,8 @@ def match(students: Sequence[Student], members: Sequence[Member]) -> dict[str, M
 
 
 def _ids(texts: Iterable[str | None]) -> set[str]:
-    """A spreadsheet drops a number's leading zeros."""
-    return {text.casefold().lstrip("0") or "0" for text in texts if text}
+    """A spreadsheet drops a number's leading zeros, and may add a decimal place."""
+    return {text.casefold().removesuffix(".0").lstrip("0") or "0" for text in texts if text}
 
 
 def spellings(name: str) -> set[str]:

@@ -63,6 +63,14 @@ def parse_roster(text: str, column: str | None) -> Roster:
     return roster
 
 
+def _full_marks(cell: str) -> str:
+    """Without the separator of thousands, as in 1,000.00."""
+    text = re.sub(r"[.,\s](?=[0-9]{3}[.,])", "", cell.strip())
+    if text and number(text) is None:
+        raise UsageError(f"the assignment's full marks, '{cell}', are not a number")
+    return text
+
+
 def _list(sheet: Sheet, column: str | None) -> Roster:
     """The column for the marks is added if it is not there."""
     ids, names = (sheet.cells(sheet.place(heading) or 0) for heading in ("id", "name"))
@@ -103,7 +111,7 @@ def _canvas(sheet: Sheet, column: str | None) -> Roster:
         if _CANVAS_ASSIGNMENT.fullmatch(heading.strip()) and "read only" not in points[place]
     }
     place = _assignment(titles, column)
-    return Roster(Site.CANVAS, sheet, tuple(members), place, points[place].strip())
+    return Roster(Site.CANVAS, sheet, tuple(members), place, _full_marks(points[place]))
 
 
 def _assignment(titles: dict[int, str], wanted: str | None) -> int:
@@ -149,7 +157,7 @@ def _moodle(sheet: Sheet) -> Roster:
             raise UsageError(f"line {line}: '{row[0]}' is not an identifier such as 'Participant 12'")
         name, *others = [cell.strip() for cell in row[1:status]] or [""]  # Anonymous marking leaves all these out.
         members.append(Member(line, identifier[1], name, tuple(others), _is_late(row[status], row[maximum + 1 :])))
-    return Roster(Site.MOODLE, sheet, tuple(members), grade, next(iter(sheet.cells(maximum)), ""))
+    return Roster(Site.MOODLE, sheet, tuple(members), grade, _full_marks(next(iter(sheet.cells(maximum)), "")))
 
 
 def _moodle_maximum(sheet: Sheet) -> int | None:
@@ -169,6 +177,10 @@ def _is_late(status: str, later_cells: list[str]) -> bool:
     In any language, a length of time there means late work, or else overdue work, whose row has no date of submission.
     A part with a year is the date of an extension.
     """
-    times = [part for part in status.split(" - ")[1:] if re.search(r"\d", part) and not _YEAR.search(part)]
+    times = [
+        part
+        for part in re.split(r"\s[-\N{EN DASH}]\s", status)[1:]
+        if re.search(r"\d", part) and not _YEAR.search(part)
+    ]
     is_dated = any(_YEAR.search(cell) for cell in later_cells)
     return any(part.endswith(" late") or (is_dated and not re.search("overdue|early", part)) for part in times)
