@@ -1,0 +1,1 @@
+"""How course sites name the files in a download. Each module has a function `claim`, as `claims.Site` describes."""

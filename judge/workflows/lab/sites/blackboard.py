@@ -1,0 +1,35 @@
+"""`ASSIGNMENT_USER_attempt_TIME_FILE`, and for each attempt a receipt, `ASSIGNMENT_USER_attempt_TIME.txt`."""
+
+import os
+import re
+
+from judge.workflows.lab.sites.claims import Claim, Listing, Owner
+
+_NAME = re.compile(
+    r"(?P<start>.+?_.+?)_(?i:attempt|poging|tentative|tentativa|tentativo|intento|versuch|forsøk|forsøg|försök)"
+    r"_(?P<time>[0-9]{4}(?:-[0-9]{2}){5})(?:_(?P<file>.+)|\.txt)"
+)
+_RECEIPT_START = re.compile(r"[^:\n]+: *(?P<name>.+) \((?P<user>[^()\n]+)\)\s*")
+
+
+def claim(listing: Listing) -> dict[str, Claim]:
+    matches = list(filter(None, map(_NAME.fullmatch, listing.names)))
+    owners = _guess_owners({match["start"] for match in matches})
+    for match in matches:
+        if not match["file"] and match[0] in listing.files:
+            line = _RECEIPT_START.fullmatch(listing.text(match[0], 1000).partition("\n")[0])
+            if line and match["start"].endswith(f"_{line['user']}"):
+                owners[match["start"]] = Owner(line["user"], line["name"])
+    return {
+        match[0]: Claim((owners[match["start"]],), match["file"], tuple(map(int, match["time"].split("-"))))
+        for match in matches
+    }
+
+
+def _guess_owners(starts: set[str]) -> dict[str, Owner]:
+    """Both the assignment's name and a user's may hold underscores, so only a receipt tells for sure."""
+    users = {start: start.rpartition("_")[2] for start in starts}
+    if len({start.rpartition("_")[0] for start in starts}) > 1:
+        assignment = os.path.commonprefix(list(starts)).rpartition("_")[0]
+        users = {start: start.removeprefix(f"{assignment}_") for start in starts}
+    return {start: Owner(user, user) for start, user in users.items()}
