@@ -16,7 +16,8 @@ from judge.languages.archive import MAX_OTHER_FILES, MAX_OTHER_MIB, read_upload
 from judge.languages.build import BuildSettings, CompileError, UnclearProgram, build, source_of
 from judge.languages.registry import language_named
 from judge.languages.sources import find_sources
-from judge.workflows.lab.submissions import read_class, read_one
+from judge.workflows.lab.downloads import read_class
+from judge.workflows.lab.submissions import read_one
 
 C_MAIN = "int main() {}"
 JAVA_MAIN = "class %s { public static void main(String[] a) {} }"
@@ -179,4 +180,4 @@ def test_a_language_is_known_by_key_title_or_extension():
 
 def test_a_file_with_the_name_of_a_students_folder_does_no_harm():
     Path("class.zip").write_bytes(zipped({"ann": "", "ann/a.py": "print('right')", "bob.py": "print('right')"}))
-    assert [output_of(submission.upload) for submission in read_class(Path("class.zip"), [])] == ["right"] * 2
+    assert [output_of(submission.upload) for submission in read_class(Path("class.zip"), []).students] == ["right"] * 2

@@ -13,7 +13,7 @@ import pytest
 from support import EXAMPLES, JUDGE, RIGHT, ROOT, cli, eventually, need, need_sandbox, refusal, write
 
 from benchmarks.classroom import LAB, write_class
-from judge.workflows.lab.submissions import read_class
+from judge.workflows.lab.downloads import read_class
 
 SMALL_LAB = 'problem = "tournament"\n[[group]]\nname = "small"\npoints = 10\nn = [2, 6]\n'
 
@@ -146,7 +146,7 @@ def test_every_student_gets_a_row_and_a_reason():
 )
 def test_a_zip_is_sorted_into_students(names, students):
     Path("class.zip").write_bytes(zipped(dict.fromkeys(names, "pass")))
-    assert {s.name: sorted(s.upload.files if s.upload else []) for s in read_class(Path("class.zip"), [])} == students
+    assert {s.name: sorted(s.upload.files if s.upload else []) for s in read_class(Path("class.zip"), []).students} == students
 
 
 def test_an_archive_unpacks_within_bounds():

@@ -11,6 +11,7 @@ from pathlib import Path
 from judge.core.results import FORMAT
 from judge.core.verdicts import Verdict
 from judge.files import write_text
+from judge.reports.feedback import write_feedback
 from judge.reports.layout import coloured, counted, paragraphs, sandbox_line, section, table, tally
 from judge.reports.pages import write_pages
 from judge.workflows.lab.marks import Grades, Marks
@@ -30,6 +31,7 @@ def write_gradebook(grades: Grades, out: Path) -> None:
         _write_csv(out / "gradebook.csv", _upload_rows(grades.gradebook), grades.gradebook.delimiter)
     write_text(out / "grades.json", json.dumps(grades.to_json()) + "\n")
     write_pages(grades, out)
+    write_feedback(grades, out)
 
 
 def render_summary(grades: Grades, out: Path) -> str:

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -65,7 +66,14 @@ class Grading:
         digest = submission.upload.digest if submission.upload else ""
         marks = self._marks(submission.student, submission.name, digest, submission.refusal)
         penalty = self.lab.late_penalty if submission.late else 0
+        marks = replace(marks, digest=digest or None, basis=self.basis, feedback_name=submission.feedback_name)
         return replace(marks, id=submission.id, late=submission.late, late_penalty=penalty)
+
+    @cached_property
+    def basis(self) -> str:
+        """Changes when the cases or the way to score them do."""
+        cases = [(self._case_facts[item], item.credit) for items in self._cases.values() for item in items]
+        return hashlib.sha256(ascii([cases, [group.must_pass for group in self.lab.groups]]).encode()).hexdigest()[:16]
 
     def grades(self, students: Iterable[Marks], with_reference: bool = False) -> Grades:
         session, reference = self.session, None

@@ -80,6 +80,18 @@ class Journal(Memory):
         super().remember(key, fact)
         self._store(key, "fact", fact)
 
+    def forget(self) -> None:
+        """All but the seed."""
+        self.results.clear()
+        self.facts.clear()
+        try:
+            self._file.seek(0)
+            header = self._file.readline()
+            self._file.truncate(len(header))
+        except OSError as error:
+            raise write_failure(self._path, error) from None
+        self._line_is_open = not header.endswith(b"\n")
+
     def _store(self, key: str, kind: str, value: Any) -> None:
         with suppress(OSError):
             self._append({"key": key, kind: value, "sum": _checksum(key, value)})

@@ -1,0 +1,101 @@
+"""Puts a run's marks together with those of earlier runs. A run never deletes marks that it did not replace."""
+
+import shutil
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from judge.core.verdicts import Verdict
+from judge.languages.entries import Entry
+from judge.workflows.lab.copies import stored_name
+from judge.workflows.lab.downloads import Download, claims_of
+from judge.workflows.lab.labfile import Lab
+from judge.workflows.lab.marks import GroupMarks, Marks
+from judge.workflows.lab.sites.claims import Claim, Listing, some_of
+from judge.workflows.lab.stored import Row
+from judge.workflows.lab.submissions import Submission
+from protocols.violations import printable
+
+_CHANGED = "the lab's groups or seed have changed since this mark was given"
+_FAILED = "an earlier mark is kept, because of a judge error: "
+
+
+class Earlier:
+    def __init__(self, rows: Sequence[Row], download: Download) -> None:
+        self._rows = {row.marks.student: row for row in _with_new_keys(rows, download)}
+        self.submissions = [self._identified(own) for own in download.students]
+        keys = {own.student for own in self.submissions}
+        ids = {own.id for own in self.submissions if own.id}
+        self.others = [row.marks for key, row in self._rows.items() if key not in keys and row.marks.id not in ids]
+
+    def merge(self, judged: Iterable[Marks], lab: Lab, basis: str) -> list[Marks]:
+        rows = [_fitted(marks, lab, basis) for marks in self.others]
+        for new in judged:
+            old = self._rows[new.student].marks if new.student in self._rows else None
+            # Files that cannot be read have no digest, and may well be the same.
+            if old and new.earned is None and old.earned is not None and len({new.digest, old.digest} - {None}) < 2:
+                old = _fitted(old, lab, basis)
+                rows.append(replace(old, notes=(*old.notes, _FAILED + new.reason), regrade_failed=True))
+            else:
+                rows.append(new)
+        return rows
+
+    def rename_pages(self, folder: Path, students: Iterable[Marks]) -> None:
+        """Copies a kept page that has an old name. The writer of the pages removes those that belong to no row."""
+        for marks in students:
+            if marks.kept and (old_page := self._rows[marks.student].old_page):
+                with suppress(FileNotFoundError, shutil.SameFileError):
+                    shutil.copyfile(folder / old_page, folder / f"{stored_name(marks.student)}.html")
+
+    def warnings(self, students: Iterable[Marks]) -> list[str]:
+        """`students` have their final marks."""
+        kept = [marks for marks in students if marks.kept]
+        found = [f"{own.student}: {note}" for own in kept for note in own.notes if note.startswith(_FAILED)]
+        if changed := [own.student for own in kept if _CHANGED in own.notes]:
+            found.append(f"the lab has changed since the kept marks of {some_of(changed)}; grade them again")
+        if outdated := [own.student for own in kept if own.score != self._rows[own.student].score]:
+            found.append(f"the kept pages of {some_of(outdated)} show an outdated mark; grade them again")
+        return list(map(printable, found))
+
+    def _identified(self, own: Submission) -> Submission:
+        """A plain file or folder that is named by a row's id is that student's work."""
+        old = self._rows[own.student].marks if own.student in self._rows else None
+        if own.id or not old or old.id != old.student:
+            return own
+        return replace(own, id=old.id, name=old.name, late=old.late, feedback_name=old.feedback_name)
+
+
+def _fitted(marks: Marks, lab: Lab, basis: str) -> Marks:
+    """Reports have a column for each of the lab's groups. The mark stays that of the groups as they were."""
+    notes = tuple(note for note in marks.notes if note != _CHANGED and not note.startswith(_FAILED))
+    own = {(group.name, group.points): group for group in marks.groups}
+    has_same_groups = own.keys() == {(group.name, group.points) for group in lab.groups}
+    if not has_same_groups or marks.basis not in (None, basis):
+        notes += (_CHANGED,)
+    groups = tuple(
+        replace(own.get((group.name, group.points)) or GroupMarks.unplayed(group, Verdict.JE), hidden=group.hidden)
+        for group in lab.groups
+    )
+    return replace(marks, groups=groups, former_groups=() if has_same_groups else marks.groups, notes=notes)
+
+
+def _with_new_keys(rows: Sequence[Row], download: Download) -> list[Row]:
+    """Before there were ids, the key was a file's name without its extension, and a student could have several rows."""
+    old = {row.marks.student: row for row in rows if row.old_page}
+    files = {key + (".html" if key.endswith(("_text", "_link")) else ".py"): key for key in old}
+    ids = {own.id for own in download.students if own.id}
+    by_file = claims_of(Listing({name: Entry((name,), None) for name in files}, set(), known_ids=ids))
+    claims = {files[name]: claim for name, claim in by_file.items()} | claims_of(Listing({}, set(old)))
+    keys = {own.student for own in download.students}
+    found = [row for row in rows if not row.old_page]
+    # Of a student's rows the last one counts: the best of the last attempt.
+    for key in sorted(old, key=lambda key: (claims.get(key, Claim(())).attempt, old[key].score or 0)):
+        claim = claims.get(key)
+        if claim and claim.owners and key not in keys:
+            [owner] = claim.owners
+            identity = replace(old[key].marks, student=owner.id, id=owner.id, name=owner.name, late=claim.late)
+            found.append(replace(old[key], marks=replace(identity, feedback_name=claim.feedback)))
+        elif key in keys or key not in download.labels:
+            found.append(old[key])
+    return found
