@@ -86,6 +86,12 @@ def test_a_rerun_judges_only_what_changed():
     Path("class/a.py").unlink()
     rows, shown = grade()
     assert (rows["b"]["score"], " 0 cases run" in shown) == ("2.5", True)
+    assert (rows["a"]["score"], "have changed" in rows["a"]["note"]) == ("10", True)
+    seed = json.loads(Path("out/grades.json").read_text())["seed"]
+    rows, shown = grade("class", "--fresh")
+    assert (list(rows), " 4 cases run" in shown) == (["b"], True)
+    assert json.loads(Path("out/grades.json").read_text())["seed"] == seed
+    assert sorted(os.listdir("out/submissions")) == [".judge-copies", "b"]
     assert os.listdir("out/students") == ["b.html"]
 
 
@@ -146,7 +152,9 @@ def test_every_student_gets_a_row_and_a_reason():
 )
 def test_a_zip_is_sorted_into_students(names, students):
     Path("class.zip").write_bytes(zipped(dict.fromkeys(names, "pass")))
-    assert {s.name: sorted(s.upload.files if s.upload else []) for s in read_class(Path("class.zip"), []).students} == students
+    assert {
+        s.name: sorted(s.upload.files if s.upload else []) for s in read_class(Path("class.zip"), []).students
+    } == students
 
 
 def test_an_archive_unpacks_within_bounds():

@@ -85,6 +85,7 @@ def check(
 @click.option("--roster", type=options.PATH, metavar="FILE", help="Canvas's gradebook, Moodle's worksheet, or id,name.")
 @click.option("--column", metavar="NAME", help="The roster's assignment that gets the marks.")
 @click.option("--adjust", type=options.PATH, metavar="FILE", help="A CSV with student, points and comment.")
+@click.option("--fresh", is_flag=True, help="Judge everything anew, and drop the rows of students not in SUBMISSIONS.")
 @options.flags
 @options.jobs
 @no_sandbox
@@ -95,6 +96,7 @@ def grade(
     roster: Path | None,
     column: str | None,
     adjust: Path | None,
+    fresh: bool,
     flags: tuple[str, ...],
     jobs: int | None,
     no_sandbox: bool,
@@ -102,7 +104,8 @@ def grade(
     """Grade a class.
 
     SUBMISSIONS is a folder or a zip with a folder or a file for each student. Run it again with the same --out to
-    resume, or to regrade only what has changed. The roster and the adjustments are stored there, and hold until you
+    resume, or to regrade only what has changed. Other students keep their rows.
+    The roster and the adjustments are stored there, and hold until you
     give new ones.
     """
     from judge.engine.options import Options
@@ -114,14 +117,14 @@ def grade(
     chosen = Options(flags=flags, jobs=jobs, sandbox=not no_sandbox)
     try:
         with status_line() as status:
-            grades = grade_class(lab, submissions, out, chosen, status.show, CourseFiles(roster, column, adjust))
+            grades = grade_class(lab, submissions, out, chosen, status.show, CourseFiles(roster, column, adjust), fresh)
             write_gradebook(grades, out)
     except NoSandbox as error:
         fail(MISUSED, f"{error}. To run submissions with all of your own rights, add --no-sandbox")
     for warning in grades.warnings:
         warn(warning)
     echo(render_summary(grades, out))
-    sys.exit(JUDGE_FAILED if grades.ungraded else 0)
+    sys.exit(JUDGE_FAILED if grades.ungraded or any(marks.regrade_failed for marks in grades.students) else 0)
 
 
 @click.command(cls=Command)

@@ -1,6 +1,7 @@
 """`judge grade`: a whole class, from its submissions to its marks."""
 
 import shutil
+import unicodedata
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,42 +10,64 @@ from judge.engine.options import Options
 from judge.engine.session import Session
 from judge.files import make_folder, remove_drafts
 from judge.languages.configuring import SETTINGS_FILE
-from judge.workflows.lab.copies import keep_copy
+from judge.workflows.lab.copies import Copies
 from judge.workflows.lab.course import Course, CourseFiles
+from judge.workflows.lab.downloads import read_class
+from judge.workflows.lab.earlier import Earlier
 from judge.workflows.lab.explaining import explain_failures
 from judge.workflows.lab.grading import Grading, Tell
 from judge.workflows.lab.journal import Journal
 from judge.workflows.lab.labfile import read_lab
-from judge.workflows.lab.marks import Grades
+from judge.workflows.lab.marks import Grades, Marks
 from judge.workflows.lab.notes import with_notes
-from judge.workflows.lab.submissions import read_class
+from judge.workflows.lab.stored import read_rows
 
 _WORK = ".judge-work"  # Sources and builds stay here after a kill, and are removed when grading has finished.
+_PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ð": "d", "æ": "ae", "œ": "oe", "þ": "th"})
 
 
 def grade_class(
-    lab_file: Path, submissions: Path, out: Path, options: Options, tell: Tell, files: CourseFiles
+    lab_file: Path, submissions: Path, out: Path, options: Options, tell: Tell, files: CourseFiles, fresh: bool = False
 ) -> Grades:
-    if submissions.resolve().is_relative_to(out.resolve() / "students") or submissions.resolve() == out.resolve():
+    copies, given = Copies(out), submissions.resolve()
+    ours = [out / "students", copies.folder] if given.exists() else []
+    if given == out.resolve() or any(given.is_relative_to(folder.resolve()) for folder in ours):
         raise UsageError("--out must be another folder than the submissions")
     with Session(options) as session:
         lab = read_lab(session, lab_file, untrusted=submissions)
-        students = read_class(
-            submissions, skip=[lab_file, out, submissions / SETTINGS_FILE, *files.paths], languages=session.languages
-        )
+        rows = read_rows(out, may_be_damaged=fresh)
+        skip = [lab_file, out, submissions / SETTINGS_FILE, *files.paths]
+        download = read_class(submissions, skip, session.languages, {row.marks.id for row in rows if row.marks.id})
+        earlier = Earlier([] if fresh else rows, download)
+        students = earlier.submissions
         make_folder(out)
         session.hide(submissions, out, *files.paths)
         with Journal(out) as journal:
             for folder in (out, out / "students"):
                 remove_drafts(folder)
             course = Course(out)
-            course.update(files, students, kept=())
+            course.update(files, students, kept=earlier.others)
+            if fresh:
+                journal.forget()
             work = out.resolve() / _WORK
             grading = Grading(session, lab, journal, work, tell)
             grading.run(students, with_reference=True)
             explain_failures(grading, students)
             shutil.rmtree(work, ignore_errors=True)
-            marks = [replace(grading.marks_of(own), folder=keep_copy(own, out)) for own in students]
-            marks = with_notes(lab, students, marks)
+            judged = with_notes(lab, students, map(grading.marks_of, students))
+            marks = earlier.merge(judged, lab, grading.basis)
+            earlier.rename_pages(out / "students", marks)
+            kept = {own.student for own in marks if own.kept}
+            copies.store(own for own in students if own.student not in kept)
+            copies.keep_only(own.student for own in marks)
+        marks = [replace(own, folder=copies.of(own.student)) for own in marks]
         # This comes last, and what is kept for the next run must not include it: it is applied anew each time.
-        return course.apply(replace(grading.grades(marks, with_reference=True), warnings=lab.warnings))
+        grades = course.apply(grading.grades(marks, with_reference=True))
+        warnings = (*lab.warnings, *download.warnings, *grades.warnings, *earlier.warnings(grades.students))
+        return replace(grades, students=tuple(sorted(grades.students, key=_alphabetical)), warnings=warnings)
+
+
+def _alphabetical(marks: Marks) -> tuple[str, str, str]:
+    """A letter with an accent comes beside the plain one."""
+    letters = unicodedata.normalize("NFKD", marks.name.casefold().translate(_PLAIN_LETTERS))
+    return "".join(letter for letter in letters if not unicodedata.combining(letter)), marks.name, marks.student

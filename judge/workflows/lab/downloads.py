@@ -53,7 +53,7 @@ def read_class(
                 raise UsageError(f"{path}: the source files take more than {MAX_CLASS_MIB} MiB")
     if not students:
         raise UsageError("; ".join([f"{path}: there are no submissions in it", *sorter.warnings]))
-    if len(students) > 1 and not any(own.upload for own in students):
+    if len(students) > 1 and all(own.refusal and own.refusal.verdict is Verdict.CE for own in students):
         sorter.warnings.append("no submission holds a program; check that this is the right download")
     labels = {sorter.label(top, own) for level in (tops, _by_top(entries)) for top, own in level.items()}
     return Download(students, tuple(sorter.warnings), frozenset(labels))
@@ -152,12 +152,16 @@ class _Sorter:
             reason = "no file was handed in, only text or a link on the course site"
             submission = replace(submission, refusal=Decision(Verdict.CE, reason))
         if not submission.upload and any(self._holds_program(tops[top]) for top in claims if top not in current):
-            listing.warn(f"{owner.name} ({owner.id}): the last attempt counts and has no program, but an earlier one has")
+            listing.warn(
+                f"{owner.name} ({owner.id}): the last attempt counts and has no program, but an earlier one has"
+            )
         return replace(submission, id=owner.id, late=last.late, feedback_name=last.feedback)
 
     def _read(self, student: str, name: str, entries: list[Entry]) -> Submission:
         if all(entry.is_folder for entry in entries):
-            return Submission(student, name, None, Decision(Verdict.CE, "nothing was handed in: the submission is empty"))
+            return Submission(
+                student, name, None, Decision(Verdict.CE, "nothing was handed in: the submission is empty")
+            )
         return submission_of(student, name, partial(read_entries, entries, self.languages))
 
     def _not_students(self, rest: Tops, listing: Listing, has_site: bool) -> set[str]:

@@ -33,8 +33,7 @@ class Earlier:
         rows = [_fitted(marks, lab, basis) for marks in self.others]
         for new in judged:
             old = self._rows[new.student].marks if new.student in self._rows else None
-            # Files that cannot be read have no digest, and may well be the same.
-            if old and new.earned is None and old.earned is not None and len({new.digest, old.digest} - {None}) < 2:
+            if old and new.earned is None and old.earned is not None and _may_be_same_files(old, new):
                 old = _fitted(old, lab, basis)
                 rows.append(replace(old, notes=(*old.notes, _FAILED + new.reason), regrade_failed=True))
             else:
@@ -64,6 +63,11 @@ class Earlier:
         if own.id or not old or old.id != old.student:
             return own
         return replace(own, id=old.id, name=old.name, late=old.late, feedback_name=old.feedback_name)
+
+
+def _may_be_same_files(old: Marks, new: Marks) -> bool:
+    """Files that cannot be read have no digest. Nor has a row from before there were ids, or one with no program."""
+    return new.digest in (None, old.digest) if old.digest else bool(old.earned)
 
 
 def _fitted(marks: Marks, lab: Lab, basis: str) -> Marks:

@@ -94,6 +94,11 @@ class Marks:
     folder: str | None = None  # a copy of the files that were judged, which `judge check` takes
     missing: bool = False  # The student is on the roster and handed in nothing, so there are no groups.
     unlisted: bool = False  # There is a roster, and the student was not found on it.
+    digest: str | None = None  # of the files that were judged
+    basis: str | None = None  # stands for the cases and the way to score them
+    feedback_name: str | None = None  # under which the course site takes this student's page
+    former_groups: tuple[GroupMarks, ...] = ()  # These give a kept mark, if the lab has other groups by now.
+    regrade_failed: bool = False  # The marks are kept because this run ended in a JE.
 
     @property
     def label(self) -> str:
@@ -106,7 +111,7 @@ class Marks:
     @property
     def earned(self) -> float | None:
         """The groups' sum. None after a JE: the judge's failure must not pass for a mark."""
-        scores = [group.score for group in self.groups]
+        scores = [group.score for group in self.former_groups or self.groups]
         return None if self.missing or None in scores else total([score or 0 for score in scores])
 
     @property
@@ -127,16 +132,19 @@ class Marks:
         return [case for group in self.groups for case in group.report.cases]
 
     @property
-    def note(self) -> str:
-        """One line, which holds no measurement and so is the same on every run."""
+    def reason(self) -> str:
+        """Why there is no mark, or why no case was run. Usually it is empty."""
         errors = [case.message for case in self.cases if case.verdict is Verdict.JE]
         reason = (self.obstacle.message if self.obstacle else next(iter(errors), "")) or ""
+        return reason.partition("\n")[0].removesuffix(":")
+
+    @property
+    def note(self) -> str:
+        """One line, which holds no measurement and so is the same on every run."""
         flag = "JUDGE ERROR, not graded: " if self.score is None else ""
         if self.missing:
             flag = "MISSING: nothing was handed in"
-        return "; ".join(
-            filter(None, [flag + reason.partition("\n")[0].removesuffix(":"), *self._changes(), *self.notes])
-        )
+        return "; ".join(filter(None, [flag + self.reason, *self._changes(), *self.notes]))
 
     def _changes(self) -> Iterator[str]:
         if self.unlisted:
@@ -160,7 +168,18 @@ class Marks:
             "adjustments": [asdict(change) for change in self.adjustments],
             "main": self.main,
             "passed_over": list(self.passed_over),
-            "groups": [group.to_json() for group in self.groups],
+            "groups": [group.to_json() for group in self.former_groups or self.groups],
+        }
+
+    def to_stored_json(self) -> dict[str, Any]:
+        """What else a later run needs to keep this row."""
+        return {
+            "digest": self.digest,
+            "basis": self.basis,
+            "feedback_name": self.feedback_name,
+            "obstacle": self.obstacle.message if self.obstacle else None,
+            "notes": list(self.notes),
+            "bounds": {case.name: case.lower_bound for case in self.cases if case.lower_bound is not None},
         }
 
 
@@ -190,5 +209,8 @@ class Grades:
             "seed_text": str(self.seed),  # Many JSON readers round a number this large.
             "max_score": self.lab.max_score,
             "protections": list(self.protections),
-            "students": [marks.to_json() | {"max_score": self.lab.max_score} for marks in self.students + self.missing],
+            "students": [
+                marks.to_json() | {"max_score": self.lab.max_score, "stored": marks.to_stored_json()}
+                for marks in self.students + self.missing
+            ],
         }

@@ -41,10 +41,14 @@ def read_rows(out: Path, may_be_damaged: bool = False) -> list[Row]:
             for row in _typed(record["students"], list)
             if not row.get("missing")
         ]
+    except UsageError:
+        raise
     except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError):
         if may_be_damaged:
             return []
-        raise UsageError(f"{path} is damaged, so its marks cannot be kept; restore it, or start again with --fresh") from None
+        raise UsageError(
+            f"{path} is damaged, so its marks cannot be kept; restore it, or start again with --fresh"
+        ) from None
 
 
 def _marks(row: dict[str, Any]) -> Marks:

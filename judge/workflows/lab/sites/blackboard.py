@@ -1,7 +1,7 @@
 """`ASSIGNMENT_USER_attempt_TIME_FILE`, and for each attempt a receipt, `ASSIGNMENT_USER_attempt_TIME.txt`."""
 
-import os
 import re
+from itertools import takewhile
 
 from judge.workflows.lab.sites.claims import Claim, Listing, Owner
 
@@ -30,6 +30,7 @@ def _guess_owners(starts: set[str]) -> dict[str, Owner]:
     """Both the assignment's name and a user's may hold underscores, so only a receipt tells for sure."""
     users = {start: start.rpartition("_")[2] for start in starts}
     if len({start.rpartition("_")[0] for start in starts}) > 1:
-        assignment = os.path.commonprefix(list(starts)).rpartition("_")[0]
+        columns = zip(*(start.split("_")[:-1] for start in starts), strict=False)
+        assignment = "_".join(words[0] for words in takewhile(lambda words: len(set(words)) == 1, columns))
         users = {start: start.removeprefix(f"{assignment}_") for start in starts}
     return {start: Owner(user, user) for start, user in users.items()}

@@ -7,7 +7,9 @@ from judge.workflows.lab.sites.claims import FEEDBACK_PAGE, Claim, Listing, Owne
 
 _TIME = r"(?:(?! - ).)*?\b20[0-9]{2}\b(?:(?! - ).)*"
 _NAME = re.compile(rf"(?P<start>(?P<id>[0-9]+)-[0-9]+ - (?P<name>.+?) ?- (?P<time>{_TIME}))(?: - (?P<file>.+))?")
-_CLOCK = re.compile(r"(?i)(?P<date>.+?)[ ,]+(?P<hour>[0-9]{1,2})[ _.:h]*(?P<minute>[0-9]{2})\s*(?:(?P<half>[ap])\W*m\W*)?")
+_CLOCK = re.compile(
+    r"(?i)(?P<date>.+?)[ ,]+(?P<hour>[0-9]{1,2})[ _.:h]*(?P<minute>[0-9]{2})\s*(?:(?P<half>[ap])\W*m\W*)?"
+)
 # How the months start in English, French, Spanish, Portuguese, Dutch and German.
 _MONTHS = (
     *("jan|ene", "feb|f[eé]v", "mar|maa|mrt|mär", "apr|avr|abr", "may|mai|mei", "jun|juin"),

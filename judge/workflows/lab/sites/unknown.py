@@ -22,9 +22,11 @@ def not_students(listing: Listing) -> set[str]:
     left_out |= {name for name in odd & set(listing.files) if PurePath(name).suffix.lower() in (".txt", ".html")}
     left_out -= set(filter(listing.languages.is_saved_as_text, left_out))
     if left_out:
-        listing.warn(f"the names in this download are not understood, so these are not graded: {some_of(left_out)}. {_ADVICE}")
+        listing.warn(
+            f"the names in this download are not understood, so these are not graded: {some_of(left_out)}. {_ADVICE}"
+        )
     if odd - left_out:
-        listing.warn(f"these names seem to be from a course site, but are not understood, so each is taken for a student: {some_of(odd - left_out)}")
+        listing.warn(f"a site's names that are not understood are taken for students: {some_of(odd - left_out)}")
     mains = [name for name in sources if PurePath(name).stem.lower() == "main"]
     if any(uses(sources[main], name) for main in mains for name in sources if name != main):
         listing.warn(f"{mains[0]} uses files beside it, but each is taken for a student. {_ADVICE}")

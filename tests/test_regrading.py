@@ -1,0 +1,86 @@
+"""A run keeps the marks that it does not replace."""
+
+import json
+import os
+import shutil
+import zipfile
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+from support import ROOT, write
+
+from judge.cli.teaching import grade as command
+from judge.core.errors import UsageError
+from judge.core.verdicts import Decision, Verdict
+from judge.workflows.lab import downloads
+from judge.workflows.lab.stored import read_rows
+from judge.workflows.lab.submissions import Submission
+
+RIGHT = 'input()\nprint("answer 1 2")\n'
+
+
+@pytest.fixture(autouse=True)
+def stored():
+    shutil.copytree(ROOT / "tests/stored/grading-2", ".", dirs_exist_ok=True)
+
+
+def grade(submissions, out="out", status=0):
+    words = ["lab.toml", submissions, "--out", out, "--no-sandbox", "--jobs=1"]
+    result = CliRunner().invoke(command, words, catch_exceptions=False)
+    assert result.exit_code == status, result.output
+    return json.loads(Path(out, "grades.json").read_text())["students"]
+
+
+def scores(*arguments):
+    return [(row["student"], row["score"]) for row in grade(*arguments)]
+
+
+@pytest.mark.parametrize(("site", "first", "second"), [("canvas", "1001", "1002"), ("moodle", "17", "18")])
+def test_rows_from_before_there_were_ids_get_their_new_keys(site, first, second):
+    shutil.copytree(f"{site}-out", "out")
+    assert scores(site) == [(first, 10), (second, 0)]
+    write("one/Élève.py", RIGHT)
+    assert scores("one", f"{site}-out") == [("Élève", 10), (first, 10), (second, 0)]
+    assert {f"{first}.html", f"{second}.html"} < set(os.listdir(f"{site}-out/students"))
+    assert len(zipfile.ZipFile(f"{site}-out/feedback.zip").namelist()) == 3
+
+
+def test_one_student_is_graded_into_the_class():
+    write("lab.toml", "late_penalty = 20\n" + Path("lab.toml").read_text())
+    write("canvas/studentb_LATE_1002_50002_main.py", RIGHT)
+    before, page = grade("canvas"), Path("out/students/1002.html").read_bytes()
+    write("one/studenta_LATE_1001_50009_main-1.py", RIGHT + "# again")
+    after = grade("one")
+    assert ([row["score"] for row in after], after[1]) == ([8, 8], before[1])
+    assert Path("out/submissions/1001/main-1.py").read_text().endswith("again")
+    assert os.listdir("out/submissions/1001") == ["main-1.py"]
+    with zipfile.ZipFile("out/feedback.zip") as archive:
+        assert archive.read("studentb_LATE_1002_50002_feedback.html") == page
+
+
+def test_a_judge_error_does_not_replace_a_mark(monkeypatch):
+    def unreadable(student, name, _):
+        return Submission(student, name, None, Decision(Verdict.JE, "the disk failed"))
+
+    monkeypatch.setattr(downloads, "submission_of", unreadable)
+    row = grade("canvas", "canvas-out", status=3)[0]
+    assert (row["score"], row["note"].endswith("the disk failed")) == (10, True)
+
+
+def test_the_instructors_own_folder_of_submissions_is_left_alone():
+    write("submissions/a/notes.pdf", "mine")
+    write("submissions/a/a.py", RIGHT)
+    assert scores("submissions", ".") == [("a", 10)]
+    assert (sorted(os.listdir("submissions/a")), os.listdir("submissions-2/a")) == (["a.py", "notes.pdf"], ["a.py"])
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [('"format": 1', '"format": 9', "newer"), ("]}]}", "", "damaged"), ('"score": 10', '"score": "10"', "damaged")],
+)
+def test_stored_marks_that_cannot_be_read_are_refused(old, new, cause):
+    path = Path("canvas-out/grades.json")
+    write(path, path.read_text().replace(old, new))
+    with pytest.raises(UsageError, match=cause):
+        read_rows(path.parent)
