@@ -1,9 +1,11 @@
 """A session owns the workers and the sandbox. It loads a task, builds programs and judges cases."""
 
 import os
+import shlex
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -57,6 +59,7 @@ class Session:
         self.options = options
         self.protections = SYSTEM.sandbox_protections() if options.sandbox else ()
         self.pool = Pool(1 if listen else options.jobs, listen, share_streams)
+        self._cleanup = ExitStack()
         self._verbose = listen is not None
         self._secrets: list[str | Path] = [*options.inputs, *filter(None, [options.transcripts])]
         self._inferred_seconds: dict[str, float] = {}
@@ -67,11 +70,16 @@ class Session:
         """Those of `judge.toml`. A lab sets its own."""
         return configure(local_tables(), self.options.language_tables)
 
+    @cached_property
+    def _work_folder(self) -> str | None:
+        return self._cleanup.enter_context(SYSTEM.sandbox_work_folder())
+
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *details: object) -> None:
-        self.pool.close()
+        with self._cleanup:
+            self.pool.close()
 
     def call(
         self, function: Callable[Arguments, Result], *arguments: Arguments.args, **keywords: Arguments.kwargs
@@ -116,8 +124,8 @@ class Session:
             return settings
         import_folders = [PACKAGES_FOLDER, *(Path(folder).absolute() for folder in sys.path)]
         solutions = (*solutions_in(import_folders), *solutions_under("/usr"))
-        sandbox = Sandbox(hidden=(*solutions, *map(os.path.abspath, self._secrets)))
-        return replace(settings, sandbox=sandbox)
+        sandbox = Sandbox(hidden=(*solutions, *map(os.path.abspath, self._secrets)), work=self._work_folder)
+        return replace(settings, sandbox=sandbox, cache=Path(sandbox.work) if sandbox.work else cache)
 
     def build(self, task: Task, choice: ProgramChoice, batch: bool = False, many: bool = False) -> Build:
         """Build the one program that a user named. If it is unclear what they mean, that is wrong usage."""
@@ -131,6 +139,11 @@ class Session:
         return replace(built, source=source)
 
     def build_all(self, sources: Iterable[Source], settings: BuildSettings) -> Iterator[Build]:
+        if settings.sandbox and (exposed := SYSTEM.sandbox_cannot_hide(settings.sandbox.hidden)):
+            raise NoSandbox(
+                "this kernel has no Landlock, so only file modes can hide files from a program. Run\n"
+                f"  chmod o= {shlex.join(exposed)}\nand try again"
+            )
         for built in self.pool.map(Job(partial(build_source, source, settings)) for source in sources):
             yield Build(failure=Decision(Verdict.JE, built.reason)) if isinstance(built, Failed) else built
 

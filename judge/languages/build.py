@@ -79,7 +79,7 @@ def build(source: Path | Upload | tuple[str, ...], settings: BuildSettings) -> P
     if not _holds_source(source, settings.languages):
         return from_command([str(source.absolute())], settings.sandbox, settings.languages)
     try:
-        if _needs_copy(source, settings.languages):
+        if (settings.sandbox and settings.sandbox.work) or _needs_copy(source, settings.languages):
             return _build_upload(read_upload(source, settings.languages), settings)
         return _build_in_place(source, settings)
     except UnclearProgram as error:
@@ -105,6 +105,7 @@ def _build_upload(upload: Upload, settings: BuildSettings) -> Program:
     cache = (settings.cache or default_cache()).absolute() / f"upload-{upload.digest}"
     folder = cache / "files"
     with writing_in(cache):
+        cache.mkdir(0o700, parents=True, exist_ok=True)  # Another student's program may be running.
         upload.unpack(folder)
     headers = {name: name.removesuffix(HEADER_AS_PROGRAM) for name in upload.files if name not in handed_in}
     try:

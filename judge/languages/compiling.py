@@ -78,6 +78,8 @@ def require_working(language: Language, sandbox: Sandbox | None, cache: Path | N
 def _try_smallest(language: Language, sandbox: Sandbox | None, cache: Path | None) -> str | None:
     """Why it fails, if it does."""
     toolchain = find_toolchain(language, sandbox is not None)
+    if sandbox and sandbox.work:
+        cache = Path(sandbox.work)
     cache = _usable_cache(language, cache or default_cache())
     with writing_in(cache), tempfile.TemporaryDirectory(prefix="smallest-", dir=cache) as folder:
         source = Path(folder, f"smallest{language.suffixes[0]}")

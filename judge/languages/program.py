@@ -73,7 +73,9 @@ class Program:
 
 def allowing(sandbox: Sandbox | None, *paths: str | Path) -> Sandbox | None:
     """The same sandbox, in which these paths can be read too."""
-    return sandbox and Sandbox((*sandbox.readable, *map(str, paths)), (*sandbox.hidden, *solutions_under(*paths)))
+    if sandbox is None:
+        return None
+    return Sandbox((*sandbox.readable, *map(str, paths)), (*sandbox.hidden, *solutions_under(*paths)), sandbox.work)
 
 
 def from_command(argv: Sequence[str], sandbox: Sandbox | None, languages: Languages = STANDARD) -> Program:

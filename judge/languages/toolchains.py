@@ -12,7 +12,7 @@ from judge.languages.errors import MissingToolchain
 from judge.languages.language import Language
 from judge.languages.machine import fault, own_ulimits
 from judge.process.command import changed
-from judge.process.system import HOST
+from judge.process.system import HOST, SYSTEM
 
 _STUB_SAYS = re.compile(
     "Unable to locate a Java Runtime|No Java runtime present|No developer tools|invalid active developer path",
@@ -28,10 +28,23 @@ class Toolchain:
 
 @cache
 def find_toolchain(language: Language, for_sandbox: bool) -> Toolchain:
-    others = tuple(folder for name in _other_tools(language) for folder in installation(find_command(language, name)))
     tool = language.choose_tool(shutil.which(language.tool))
     if tool is None:
         raise MissingToolchain(f"{language.title} needs '{language.tool}', which is not on the PATH")
+    first = _toolchain_at(language, tool, for_sandbox)
+    closed = SYSTEM.sandbox_cannot_use([first.tool, *first.folders]) if for_sandbox else []
+    if not closed:
+        return first
+    for folder in (*os.get_exec_path(), *os.defpath.split(os.pathsep)):
+        if (namesake := shutil.which(language.tool, path=folder)) and not SYSTEM.sandbox_cannot_use([namesake]):
+            other = _toolchain_at(language, namesake, for_sandbox)
+            if not SYSTEM.sandbox_cannot_use([other.tool, *other.folders]):
+                return other
+    raise MissingToolchain(f"{language.title} needs a '{language.tool}' that every user may run, unlike {closed[0]}")
+
+
+def _toolchain_at(language: Language, tool: str, for_sandbox: bool) -> Toolchain:
+    others = tuple(folder for name in _other_tools(language) for folder in installation(find_command(language, name)))
     tool, folders = os.path.abspath(tool), []
     # Version managers put a wrapper script on the PATH. It is slow, and it would not run in the sandbox.
     if language.locate and (for_sandbox or language.always_locate or _is_script(tool)):

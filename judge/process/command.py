@@ -10,6 +10,7 @@ Variables = tuple[tuple[str, str | None], ...]  # changes to the environment; No
 class Sandbox:
     readable: tuple[str, ...] = ()  # beyond the system's own folders
     hidden: tuple[str, ...] = ()  # unreadable even inside a readable folder
+    work: str | None = None  # from `System.sandbox_work_folder`
 
 
 @dataclass(frozen=True)

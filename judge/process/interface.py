@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:  # The main process imports this module, and needs none of these.
@@ -65,6 +65,18 @@ class System(ABC):
     def sandbox_protections(self) -> tuple[str, ...]:
         """What the sandbox promises about a program in it."""
         return ()
+
+    def sandbox_work_folder(self) -> AbstractContextManager[str | None]:
+        """A temporary folder for sources and builds, if confined programs could not reach the usual ones."""
+        return nullcontext()
+
+    def sandbox_cannot_hide(self, paths: Iterable[str]) -> list[str]:
+        """Those that a confined program could read until their modes are changed."""
+        return []
+
+    def sandbox_cannot_use(self, paths: Iterable[str]) -> list[str]:
+        """Those that a confined program could not read, even if it were allowed to."""
+        return []
 
     @abstractmethod
     def launch_worker(self, arguments: Sequence[str], share_streams: bool) -> WorkerProcess:

@@ -15,6 +15,6 @@ def render_machine(toolchains: dict[str, str]) -> str:
     return paragraphs(
         section("Toolchains", "\n".join(f"{title:<12}{printable(state)}" for title, state in toolchains.items())),
         section("Limits", "\n".join(SYSTEM.guarantees)),
-        section("Sandbox" if reason else "Sandbox (Landlock and seccomp), in which a program", sandbox),
-        section("Workers", f"{SYSTEM.usable_cores()}, one for each core that this process may use"),
+        section("Sandbox" if reason else "Sandbox, in which a program", sandbox),
+        section("Workers", f"{SYSTEM.usable_cores()}, one for each core that this process may use, within its quota"),
     )

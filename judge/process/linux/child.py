@@ -7,7 +7,8 @@ import fcntl
 import os
 import resource
 import signal
-from contextlib import ExitStack
+from collections.abc import Callable
+from contextlib import AbstractContextManager, ExitStack, nullcontext
 from dataclasses import replace
 
 from judge.core.errors import JudgeError
@@ -72,6 +73,7 @@ class LinuxChild(PosixChild):
         self._owns_strays = owns_strays
         self._scratch: str | None = None  # its folder, if it is in the sandbox
         self._attempts: Attempts | None = None
+        self._looking: Callable[[], AbstractContextManager[None]] = nullcontext
         self._disk_is_limited = command.folder is None  # A compiler's caches need more room.
         self._memory = MemoryMeter(limits.memory_mib)
         self._cpu = CpuMeter()
@@ -108,7 +110,8 @@ class LinuxChild(PosixChild):
         own = [thread for thread in threads if not thread.housekeeping]
         if sum(thread.runnable for thread in own) > 1:
             cores.release(thread for _, thread in self._tree.threads)
-        activity = idleness.activity_of(threads, self._input_inode, sleep_left)
+        with self._looking():
+            activity = idleness.activity_of(threads, self._input_inode, sleep_left)
         return Observation(activity, len(self._tree.threads), [thread.switches for thread in own])
 
     def ending(self) -> Ending:
@@ -136,18 +139,22 @@ class LinuxChild(PosixChild):
     def _start(self, command: Command, cleanup: ExitStack) -> None:
         rlimits = basic_rlimits(self.limits)  # No RLIMIT_DATA: AddressSanitizer cannot start under one.
         options: dict[str, object] = {"cwd": command.folder}
+        argv = command.argv
         if command.sandbox:
             from judge.process.linux.sandbox import enclose
 
-            cell = cleanup.enter_context(enclose(command.sandbox, command.folder))
+            cell = cleanup.enter_context(enclose(command.sandbox, argv[0], command.folder, rlimits))
             options = {"cwd": cell.scratch, "env": cell.environment, "preexec_fn": cell.enter}
-            rlimits |= cell.resource_limits
+            rlimits = cell.resource_limits
+            if cell.account:
+                argv, rlimits = tuple(map(cell.account.with_copies, argv)), {}  # It sets its limits itself.
+                self._looking = cell.account.looking
             self._scratch, self._attempts = cell.scratch, cell.attempts
         self._input_inode = os.fstat(self.pipes.input).st_ino
         lifeline, held_end = os.pipe()
         cleanup.callback(os.close, held_end)
         cleanup.callback(os.close, lifeline)
-        self._spawn((*_LAUNCHER, *command.argv), pass_fds=[lifeline], **options)
+        self._spawn((*_LAUNCHER, *argv), pass_fds=[lifeline], **options)
         self._children.add(self, self._owns_strays)
         cleanup.callback(self._children.remove, self)
         cleanup.callback(self._cpu.close)

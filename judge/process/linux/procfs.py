@@ -143,3 +143,7 @@ def tasks_of_user() -> int:
     statuses = (fields(f"{pid}/status") for pid in numbers_in(""))
     own = (status for status in statuses if status.get(b"Uid", b"").split()[:1] == [b"%d" % os.getuid()])
     return sum(int(status.get(b"Threads", 1)) for status in own)
+
+
+def users_with_processes() -> set[int]:
+    return {int(user) for pid in numbers_in("") for user in fields(f"{pid}/status").get(b"Uid", b"").split()}

@@ -1,4 +1,4 @@
-"""Confines a program with Landlock, seccomp and resource limits. `docs/sandbox.md` says what that covers."""
+"""Confines a program with Landlock or a user id, seccomp and resource limits. See `docs/sandbox.md`."""
 
 import glob
 import os
@@ -13,8 +13,9 @@ from functools import cache
 
 from judge.core.facts import MAX_DISK_MIB, MAX_TASKS
 from judge.process.command import Sandbox
-from judge.process.linux import broker, landlock, libc, procfs, seccomp
+from judge.process.linux import accounts, broker, landlock, libc, procfs, seccomp
 from judge.process.linux.attempts import Attempts
+from judge.process.posix.rlimits import soft_and_hard
 
 _SYSTEM = (
     *(
@@ -54,6 +55,20 @@ PROTECTIONS = (
     f"at most {MAX_TASKS} processes and threads",
     f"at most {MAX_DISK_MIB} MiB of files",
 )
+PROTECTIONS_BY_USER = (
+    "runs as an unprivileged user of its own, because the kernel has no Landlock",
+    "reads only its own files and those that every user may read",
+    "changes only its scratch folder and what every user may change",
+    "opens no sockets",
+    "signals no outside process",
+    f"at most {MAX_TASKS} processes and threads",
+    f"at most {MAX_DISK_MIB} MiB in its scratch folder, and in each file",
+)
+
+
+@cache
+def goes_by_user() -> bool:
+    return not landlock.version() and accounts.can_switch_user()
 
 
 @cache
@@ -61,8 +76,8 @@ def obstacle() -> str | None:
     """Why this machine cannot confine a program, or None if it can."""
     if not seccomp.SUPPORTED:
         return f"the sandbox knows x86_64 and aarch64, not {libc.MACHINE}"
-    if not landlock.version():
-        return "the kernel has no Landlock (it needs Linux 5.13 or later, with Landlock enabled)"
+    if not landlock.version() and not goes_by_user():
+        return "the kernel has no Landlock (Linux 5.13 or later, with it enabled), and the judge lacks root's rights"
     try:
         libc.call("prctl", _PR_GET_SECCOMP, 0, 0, 0, 0)
     except OSError:
@@ -75,7 +90,8 @@ class Cell:
     """The sandbox for one run of a program."""
 
     scratch: str
-    ruleset: int
+    ruleset: int | None
+    account: accounts.Account | None  # where there is no ruleset
     environment: dict[str, str]
     resource_limits: dict[int, int]
     to_broker: socket.socket | None
@@ -84,7 +100,15 @@ class Cell:
     def enter(self) -> None:
         """Runs in the child, between fork and exec."""
         libc.call("prctl", _PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
+        if self.account:
+            # In a container the worker may not set the limits of another user's process.
+            for kind, value in self.resource_limits.items():
+                resource.setrlimit(kind, soft_and_hard(kind, value))
+            self.account.become()
         libc.call("capset", struct.pack("Ii", _CAPABILITY_VERSION, 0), bytes(24))  # Drop root's capabilities.
+        if self.ruleset is None:
+            seccomp.install_for_own_user()
+            return
         landlock.restrict_self(self.ruleset)
         listener = None
         if self.to_broker:
@@ -98,29 +122,33 @@ class Cell:
 
 
 @contextmanager
-def enclose(sandbox: Sandbox, folder: str | None) -> Iterator[Cell]:
+def enclose(sandbox: Sandbox, executable: str, folder: str | None, rlimits: dict[int, int]) -> Iterator[Cell]:
     """A cell whose scratch folder is `folder`, or else a new one that is removed afterwards."""
-    brokered = folder is None  # A compiler needs no broker, and it opens many files.
+    brokered = folder is None and not goes_by_user()  # A compiler needs no broker, and it opens many files.
     seccomp.fixed_instructions(brokered)  # once here, not in every child
     with ExitStack() as cleanup:
         scratch = folder or cleanup.enter_context(
-            tempfile.TemporaryDirectory(prefix="judge-scratch-", ignore_cleanup_errors=True)
+            tempfile.TemporaryDirectory(prefix="judge-scratch-", dir=sandbox.work, ignore_cleanup_errors=True)
         )
         readable = [*_system(), *sandbox.readable]
-        ruleset = landlock.make_ruleset(readable, [scratch, os.devnull], sandbox.hidden)
-        cleanup.callback(os.close, ruleset)
+        ruleset, account = None, None
+        if goes_by_user():
+            account = cleanup.enter_context(accounts.lend(sandbox, executable, scratch))
+        else:
+            ruleset = landlock.make_ruleset(readable, [scratch, os.devnull], sandbox.hidden)
+            cleanup.callback(os.close, ruleset)
         environment = {"PATH": os.environ.get("PATH", os.defpath), "LANG": "C.UTF-8"}
         environment |= {"HOME": scratch, "TMPDIR": scratch, "PYTHONDONTWRITEBYTECODE": "1"}
         environment |= {"USER": "contestant", "LOGNAME": "contestant"}
         environment |= {"LSAN_OPTIONS": "detect_leaks=0"}  # The search for leaks needs ptrace.
-        bounds = {
+        bounds = rlimits | {
             resource.RLIMIT_FSIZE: MAX_DISK_MIB << 20,
             resource.RLIMIT_NOFILE: 256,
-            resource.RLIMIT_NPROC: _kernel_task_limit(),
+            resource.RLIMIT_NPROC: 2 * MAX_TASKS if account else _kernel_task_limit(),
         }
         attempts = Attempts(scratch, readable)
         to_broker = cleanup.enter_context(broker.serving(scratch, attempts)) if brokered else None
-        yield Cell(scratch, ruleset, environment, bounds, to_broker, attempts)
+        yield Cell(scratch, ruleset, account, environment, bounds, to_broker, attempts)
 
 
 @cache

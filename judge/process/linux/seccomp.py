@@ -80,6 +80,15 @@ def install(landlock_version: int, brokered: bool) -> int:
         action, group = _ASK_BROKER if brokered else _REFUSE, os.getpid()
         rules += [_Rule("kill", action, unless=(0, group, -group & 0xFFFF_FFFF))]
         rules += [*(_Rule(call, action) for call in _SIGNALS), _Rule("pidfd_send_signal", _FAIL | errno.ENOSYS)]
+    return _load(rules, brokered)
+
+
+def install_for_own_user() -> None:
+    """The kernel keeps a user away from all other users' processes, so these calls need no rule."""
+    _load([_Rule(call, _ALLOW) for call in _ON_SELF_ONLY], brokered=False)
+
+
+def _load(rules: list[_Rule], brokered: bool) -> int:
     head, tail = fixed_instructions(brokered)
     program = head + b"".join(map(_assemble, rules)) + tail
     buffer = ctypes.create_string_buffer(program)

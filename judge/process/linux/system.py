@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+import os
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING
 
@@ -28,9 +29,34 @@ class LinuxSystem(PosixSystem):
         return obstacle()
 
     def sandbox_protections(self) -> tuple[str, ...]:
-        from judge.process.linux.sandbox import PROTECTIONS
+        from judge.process.linux.sandbox import PROTECTIONS, PROTECTIONS_BY_USER, goes_by_user
 
-        return PROTECTIONS
+        return PROTECTIONS_BY_USER if goes_by_user() else PROTECTIONS
+
+    def sandbox_work_folder(self) -> AbstractContextManager[str | None]:
+        from judge.process.linux import accounts
+        from judge.process.linux.sandbox import goes_by_user
+
+        return accounts.work_folder() if goes_by_user() else super().sandbox_work_folder()
+
+    def sandbox_cannot_hide(self, paths: Iterable[str]) -> list[str]:
+        from judge.process.linux import accounts
+        from judge.process.linux.sandbox import goes_by_user
+
+        return sorted(set(filter(accounts.is_exposed, paths))) if goes_by_user() else []
+
+    def sandbox_cannot_use(self, paths: Iterable[str]) -> list[str]:
+        from judge.process.linux import accounts
+        from judge.process.linux.sandbox import goes_by_user
+
+        return (
+            [path for path in paths if os.path.exists(path) and not accounts.is_usable(path)] if goes_by_user() else []
+        )
+
+    def usable_cores(self) -> int:
+        from judge.process.linux.quota import most_workers
+
+        return most_workers(super().usable_cores())
 
     def start_worker(self, links: Sequence[int], on_progress: Callable[[], None]) -> Channel:
         from judge.process.linux.child import Children
