@@ -240,22 +240,3 @@ def test_results_of_earlier_releases_still_open():
         {"broken": "0", "right": "10", "wrong": "0"},
         True,
     )
-
-
-@pytest.mark.parametrize("problem", ["tournament", str(EXAMPLES / "peak.py")], ids=["built-in", "plug-in"])
-def test_the_gradescope_autograder_gives_the_same_marks(problem):
-    groups = "[[group]]\nname = 'one'\npoints = 3\nn = 1\n[[group]]\nname = 'more'\npoints = 4\nn = 30\ncases = 9"
-    seed = "" if problem == "tournament" else "seed = 1"  # A guess can be a peak, so there the seed matters.
-    write("lab.toml", f"problem = '{problem}'\n{seed}\n{groups}")
-    cli("export", "lab.toml", "--format=gradescope", "made", status=0)
-    shutil.unpack_archive("made/autograder.zip", "autograder/source")
-    shutil.copy("autograder/source/run_autograder", "autograder")
-    for name, code in {"partial": "print('answer 1')", "right": RIGHT.read_text(), "broken": "def"}.items():
-        write(f"class/{name}/solution.py", code)
-    for student, score in scores().items():
-        shutil.copytree(f"class/{student}", "autograder/submission", dirs_exist_ok=True)
-        subprocess.run(["sh", "autograder/run_autograder"], check=True)
-        results = json.loads(Path("autograder/results/results.json").read_text())
-        assert results["score"] == sum(test["score"] for test in results["tests"]) == int(score)
-        assert len(results["leaderboard"]) == sum(test["status"] == "passed" for test in results["tests"])
-    assert int(score) == (7 if problem == "tournament" else 3)

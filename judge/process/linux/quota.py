@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-_BYTES_PER_WORKER = 512 << 20  # for the worker, and a compiler or a program at the usual limit
+_BYTES_PER_WORKER = 640 << 20  # for the worker, and a compiler or a program at the usual limit
 
 
 def most_workers(cores: int, root: Path = Path("/")) -> int:

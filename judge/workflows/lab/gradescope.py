@@ -1,34 +1,31 @@
-"""Writes a Gradescope autograder, and is the program that it runs."""
+"""Writes a Gradescope autograder. `autograding` is the program that it runs."""
 
 import json
+import os
 import shutil
-import sys
-import tempfile
 import zipfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
 
-from judge.core.errors import JudgeError, UsageError
+from judge.core.cases import Test
+from judge.core.errors import UsageError
 from judge.core.results import FORMAT
-from judge.core.verdicts import Verdict
 from judge.engine.options import Options
-from judge.engine.session import NoSandbox, Session
-from judge.files import make_empty_folder, read_text
+from judge.engine.session import Session
+from judge.files import make_empty_folder, read_text, write_bytes
 from judge.languages.configuring import local_tables
-from judge.languages.program import PACKAGES_FOLDER
 from judge.languages.registry import LANGUAGES, Languages
 from judge.languages.toolchains import tools_of
+from judge.tables import list_of, read_toml
 from judge.tasks.copying import portable_copy
-from judge.workflows.lab.explaining import explain_failures
-from judge.workflows.lab.grading import Grading
-from judge.workflows.lab.journal import Memory
-from judge.workflows.lab.labfile import read_lab
-from judge.workflows.lab.marks import Grades, GroupMarks
+from judge.workflows.lab.autograding import SETTINGS
+from judge.workflows.lab.labfile import Lab, read_lab
 from judge.workflows.lab.seeds import draw_seed
-from judge.workflows.lab.submissions import read_one
+from judge.workflows.portable import portable_judge
 
 ARCHIVE = "autograder.zip"
+# What is left for programs of Gradescope's defaults: 10 minutes on half a core, and 768 MB.
+_CPU_SECONDS, _MEMORY_MIB = 240, 640
 # Ubuntu's packages for the tools that language tables often name.
 _PACKAGES = {
     **{tool: tool for tool in ("pypy3", "perl", "ruby", "ghc", "clang", "gfortran", "ocaml", "bash")},
@@ -40,35 +37,65 @@ _PACKAGES = {
     "php": "php-cli",
     "sh": "dash",
 }
-_SETTINGS = "settings.json"
 
 
 def export_autograder(lab_file: Path, folder: Path, sandbox: bool, warn: Callable[[str], None]) -> Path:
     with Session(Options()) as session:
-        lab, text = read_lab(session, lab_file), read_text(lab_file)
+        lab = read_lab(session, lab_file)
         problem, problem_files = session.call(portable_copy, lab.task.key)
-    for warning in lab.warnings:
+    for warning in (*lab.warnings, *_misfits(lab)):
         warn(warning)
+    files = portable_judge(with_reference=True) | problem_files
+    lab_path, lab_files = _lab_files(lab, taken={path.partition("/")[0] for path in files})
+    if problem_files:  # The lab names its problem from its own folder.
+        problem = "../" * lab_path.count("/") + problem
+    settings = {"format": FORMAT, "sandbox": sandbox, "lab": lab_path, "problem": problem, "languages": local_tables()}
+    files |= lab_files | {SETTINGS: f"{json.dumps(settings)}\n".encode()}
     make_empty_folder(folder)
-    for package in ("judge", "protocols", "contestant"):
-        shutil.copytree(PACKAGES_FOLDER / package, folder / package, ignore=shutil.ignore_patterns("__pycache__"))
+    for name, data in files.items():
+        write_bytes(folder / name, data)
     for script in Path(__file__).with_name("autograder").iterdir():
         Path(shutil.copy(script, folder)).chmod(0o755)
     _add_toolchains(folder / "setup.sh", session.languages, warn)
-    for name, data in problem_files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(data)
-    # Each submission is graded on a machine of its own, so all must be handed the same seed.
-    seed_line = f"seed = {draw_seed()}\n" if lab.seed is None else ""
-    (folder / "lab.toml").write_text(seed_line + text, encoding="utf-8")
-    (folder / _SETTINGS).write_text(
-        json.dumps({"format": FORMAT, "sandbox": sandbox, "problem": problem, "languages": local_tables()}) + "\n"
-    )
-    files = sorted(path for path in folder.rglob("*") if path.is_file())
+    paths = sorted(path for path in folder.rglob("*") if path.is_file())
     with zipfile.ZipFile(folder / ARCHIVE, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
-        for path in files:
+        for path in paths:
             archive.write(path, path.relative_to(folder))
     return folder / ARCHIVE
+
+
+def _lab_files(lab: Lab, taken: set[str]) -> tuple[str, dict[str, bytes]]:
+    """The lab file's place, and its copy and inputs, laid out as they are here and apart from the names `taken`."""
+    for table in read_toml(lab.path)["group"]:
+        if pattern := next(filter(os.path.isabs, list_of(str, table, "inputs")), None):
+            raise UsageError(f"Gradescope will not have '{pattern}'; give inputs by their paths from the lab file")
+    items = [item for group in lab.groups for item in group.unseeded if item.file]
+    found = [item.file for item in items] + [item.case.answer for item in items if isinstance(item.case, Test)]
+    inputs = {Path(os.path.abspath(file)) for file in found if file}
+    copy = Path(os.path.abspath(lab.path)).with_name("lab.toml")
+    root = Path(os.path.commonpath([file.parent for file in (copy, *inputs)]))
+    prefix = "lab/" if any(file.relative_to(root).parts[0] in taken for file in (copy, *inputs)) else ""
+    # Each submission is graded on a machine of its own, so all must be handed the same seed.
+    seed_line = f"seed = {draw_seed()}\n" if lab.seed is None else ""
+    contents = {file: file.read_bytes() for file in inputs} | {copy: (seed_line + read_text(lab.path)).encode()}
+    places = {file: prefix + file.relative_to(root).as_posix() for file in contents}
+    return places[copy], {places[file]: data for file, data in contents.items()}
+
+
+def _misfits(lab: Lab) -> Iterator[str]:
+    limits = [item.rules.limits for group in lab.groups for item in group.unseeded]
+    if (seconds := sum(limit.cpu_seconds for limit in limits)) > _CPU_SECONDS:
+        yield (
+            f"the time limits add up to {seconds:,.0f} s, and Gradescope's defaults allow about {_CPU_SECONDS} s of "
+            "CPU time, so a slow program may not be graded whole. Lower time_limit, or give the autograder more CPU"
+        )
+    if (memory := max(limit.memory_mib for limit in limits)) > _MEMORY_MIB:
+        yield (
+            f"a program may use {memory:,} MiB, and Gradescope's defaults leave about {_MEMORY_MIB} MiB. "
+            "Lower memory_limit, or give the autograder more memory"
+        )
+    if lab.late_penalty:
+        yield "the autograder leaves out late_penalty, because Gradescope keeps the due dates; apply it there"
 
 
 def _add_toolchains(setup: Path, languages: Languages, warn: Callable[[str], None]) -> None:
@@ -78,70 +105,3 @@ def _add_toolchains(setup: Path, languages: Languages, warn: Callable[[str], Non
     setup.write_bytes(setup.read_bytes().replace(b"for pair in ", f"for pair in {pairs}".encode()))
     for tool in sorted(tools - _PACKAGES.keys()):
         warn(f"setup.sh does not install {tool}; add the commands for that to setup.sh in {ARCHIVE}")
-
-
-def run_autograder(source: Path, root: Path) -> None:
-    """With no results file, Gradescope shows that the autograder failed, which is not a mark of zero."""
-    results = root / "results" / "results.json"
-    results.unlink(missing_ok=True)
-    try:
-        grades = _grade_one(source, root)
-    except NoSandbox as error:
-        sys.exit(f"{error}. To run submissions without a sandbox, add --no-sandbox to 'judge export'")
-    except (UsageError, JudgeError) as error:
-        sys.exit(str(error))
-    if grades.ungraded:
-        sys.exit(grades.ungraded[0].note)
-    results.parent.mkdir(exist_ok=True)
-    results.write_text(json.dumps(_results(grades), indent=1))
-
-
-def _grade_one(source: Path, root: Path) -> Grades:
-    settings = json.loads((source / _SETTINGS).read_text())
-    with Session(Options(sandbox=settings["sandbox"])) as session, tempfile.TemporaryDirectory() as out:
-        session.hide(source, root, out)
-        lab = read_lab(session, source / "lab.toml", settings["problem"], tables=settings.get("languages", {}))
-        submission = read_one("student", root / "submission", session.languages)
-        grading = Grading(session, lab, Memory(seed=0), Path(out), lambda _: None)
-        grading.run([submission], stop_early=True)
-        explain_failures(grading, [submission])
-        return grading.grades([grading.marks_of(submission)])
-
-
-def _results(grades: Grades) -> dict[str, Any]:
-    [marks] = grades.students
-    summary = marks.obstacle.message if marks.obstacle else f"{marks.score:g} of {grades.lab.max_score:g} points"
-    return {
-        "score": marks.score,
-        "output": summary,
-        "output_format": "text",
-        "test_output_format": "text",
-        "test_name_format": "text",
-        "extra_data": {"format": FORMAT, "protections": grades.protections},
-        "tests": [_test(group) for group in marks.groups],
-        "leaderboard": [
-            {"name": f"Queries: {group.name}", "value": group.most_queries, "order": "asc"}
-            for group in marks.groups
-            if group.verdict is Verdict.AC and group.most_queries is not None
-        ],
-    }
-
-
-def _test(marks: GroupMarks) -> dict[str, Any]:
-    output = ["accepted" if marks.verdict is Verdict.AC else "not run"]
-    if failure := marks.report.first_failure:
-        dialogue = "\n".join(f"{speaker:<12}{line}" for speaker, line in failure.dialogue)
-        output = [
-            f"{failure.verdict} on {failure.name}: {failure.message}",
-            failure.hint or "",
-            dialogue,
-            failure.stderr,
-        ]
-    return {
-        "name": marks.name,
-        "score": marks.score,
-        "max_score": marks.points,
-        "status": "passed" if marks.verdict is Verdict.AC else "failed",
-        "output": "\n\n".join(filter(None, output)),
-        "visibility": "visible",
-    }

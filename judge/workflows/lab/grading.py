@@ -147,14 +147,29 @@ class Grading:
     def _cases_left(self, digest: str, stop_early: bool) -> Iterator[tuple[str, LabCase]]:
         """Each with its key. A case that is in two groups comes once."""
         seen = set()
-        for group in self._groups(digest):
-            for item in self._cases[group.name]:
-                key = self._case_key(digest, item)
-                if stop_early and group.is_lost([result for _, result in self._results(digest, group)]):
-                    break
-                if key not in self.memory.results and key not in seen:
-                    seen.add(key)
-                    yield key, item
+        in_order = (item for group in self._groups(digest) for item in self._cases[group.name])
+        for item in self._in_turns(digest) if stop_early else in_order:
+            key = self._case_key(digest, item)
+            if key not in self.memory.results and key not in seen:
+                seen.add(key)
+                yield key, item
+
+    def _in_turns(self, digest: str) -> Iterator[LabCase]:
+        """Until a group is lost. The one that has taken least time goes next, so a slow one holds up no other."""
+        groups = self._groups(digest)
+        taken: dict[str, list[str]] = {group.name: [] for group in groups}  # the keys of the cases
+
+        def results(group: Group) -> list[CaseResult]:
+            return list(filter(None, map(self.memory.results.get, taken[group.name])))
+
+        def is_open(group: Group) -> bool:
+            return len(taken[group.name]) < len(group.unseeded) and not group.is_lost(results(group))
+
+        while groups := list(filter(is_open, groups)):
+            group = min(groups, key=lambda group: sum(result.wall_seconds or 0 for result in results(group)))
+            item = self._cases[group.name][len(taken[group.name])]
+            taken[group.name].append(self._case_key(digest, item))
+            yield item
 
     def _marks(self, student: str, name: str, digest: str, refusal: Decision | None) -> Marks:
         obstacle = refusal or self._failed_build(digest)

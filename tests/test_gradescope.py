@@ -1,0 +1,194 @@
+"""The exported autograder, and the sandbox that it has where there is no Landlock."""
+
+import errno
+import json
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import pytest
+from support import EXAMPLES, JUDGE, RIGHT, ROOT, cli, cli_json, need, need_sandbox, refusal, write
+
+from judge.process.linux import accounts
+from judge.process.linux.quota import most_workers
+
+SMALL_LAB = 'problem = "tournament"\n[[group]]\nname = "small"\npoints = 10\nn = [2, 6]\n'
+FULL_LAB = """
+problem = "tournament"
+seed = 81726354091827
+late_penalty = 10
+[[group]]
+name = "secret"
+points = 5
+n = [1, 7]
+hidden = true
+[[group]]
+name = "files"
+points = 10
+inputs = ["../data/*.in"]
+[[group]]
+name = "most"
+points = 3
+n = [1, 9]
+must_pass = 1
+[[group]]
+name = "few queries"
+points = 20
+family = "adversary"
+n = 12
+credit = { zero = 70, full = 20 }
+"""
+as_root = pytest.mark.skipif(not accounts.can_switch_user(), reason="needs root")
+
+
+@pytest.fixture
+def root():
+    """Like /autograder, it lies where every user can look."""
+    need_sandbox()
+    with tempfile.TemporaryDirectory(dir="/tmp") as folder:
+        os.chmod(folder, 0o755)
+        yield Path(folder)
+
+
+def export(root, lab="lab.toml"):
+    warnings = cli("export", lab, "--format=gradescope", "made", status=0).stderr
+    shutil.unpack_archive("made/autograder.zip", root / "source")
+    shutil.copy(root / "source/run_autograder", root)
+    return warnings
+
+
+def without_landlock(error=errno.ENOSYS):
+    return [sys.executable, ROOT / "tests/without_landlock.py", str(error)]
+
+
+def autograde(root, code, name="solution.py", prefix=()):
+    shutil.rmtree(root / "submission", ignore_errors=True)
+    write(root / "submission" / name, code)
+    subprocess.run([*prefix, "sh", root / "run_autograder"], check=True)
+    return json.loads((root / "results/results.json").read_text())
+
+
+@pytest.mark.long
+def test_grade_check_and_the_autograder_give_the_same_marks(root):
+    write("data/cycle.in", (EXAMPLES / "tests/cycle.in").read_text())
+    lab = write("course/lab.toml", FULL_LAB)
+    assert "late_penalty" in export(root, lab)
+    linear = (EXAMPLES / "wrong/linear_insertion.py").read_text()
+    programs = {"right": RIGHT.read_text(), "linear": linear, "guess": "print('answer 1')", "broken": "def"}
+    for student, code in programs.items():
+        write(f"class/{student}/solution.py", code)
+    cli("grade", lab, "class", "--out=out", status=0)
+    graded = {marks["student"]: marks for marks in json.loads(Path("out/grades.json").read_text())["students"]}
+    results = {student: autograde(root, code) for student, code in programs.items()}
+    for student, result in results.items():
+        checked = cli_json("check", lab, f"class/{student}")
+        [checked] = checked.get("students", [checked])
+        expected = [group["score"] for group in graded[student]["groups"]]
+        assert [group["score"] for group in checked["groups"]] == expected
+        assert [test["score"] for test in result["tests"]] == expected
+        assert result["score"] == graded[student]["score"]
+        assert [test["visibility"] for test in result["tests"]] == ["after_published", *["visible"] * 3]
+        assert "secret" not in str(result["leaderboard"])
+    assert (results["broken"]["score"], results["guess"]["score"]) == (0, 3)
+    assert 18 < results["right"]["score"] < 38
+    assert results["guess"]["output"].startswith("The program is solution.py.\n3 of 33 points in the public groups")
+    assert "small input" in results["guess"]["tests"][1]["output"]
+
+
+@pytest.mark.long
+def test_a_slow_group_holds_up_no_other_and_is_not_a_zero(root):
+    slow = "[[group]]\nname = 'slow'\npoints = 5\nn = 2\ncases = 99\nmust_pass = 1\ntime_limit = 1\n"
+    write("lab.toml", f"problem = 'tournament'\n{slow}[[group]]\nname = 'quick'\npoints = 3\nn = 1\n")
+    export(root)
+    script = root / "run_autograder"
+    script.write_text(script.read_text().replace("seconds=540", "seconds=15"))
+    results = autograde(
+        root, "n = input().split()[0]\nwhile n != '1':\n    __import__('time').sleep(1)\nprint('answer 1')"
+    )
+    assert [test.get("score") for test in results["tests"]] == [None, 3]
+    assert "INCOMPLETE" in results["output"]
+
+
+def test_the_export_says_what_will_not_fit():
+    write("lab.toml", f"time_limit = 200\nmemory_limit = 1024\n{SMALL_LAB}")
+    warnings = " ".join(cli("export", "lab.toml", "--format=gradescope", "made", status=0).stderr.split())
+    assert "add up to 400 s" in warnings
+    assert "may use 1,024 MiB" in warnings
+    write("lab.toml", f"{SMALL_LAB}inputs = ['{EXAMPLES}/tests/*.in']")
+    assert "paths from the lab file" in " ".join(refusal("export", "lab.toml", "--format=gradescope", "other").split())
+
+
+@as_root
+def test_without_landlock_a_submission_is_graded_and_reaches_nothing(root):
+    write("lab.toml", SMALL_LAB)
+    export(root)
+    (root / "results").mkdir()
+    (root / "results").chmod(0o777)
+    stray = Path(f"{root}-stray")
+    probe = f"""
+import os, socket
+def refused(action, *arguments):
+    try:
+        action(*arguments)
+    except PermissionError:
+        return True
+assert os.getuid() and os.getgid() and 0 not in os.getgroups()
+for name in ("source/lab.toml", "source/contestant/tournament.py", "source/autograder.zip"):
+    assert refused(open, "{root}/" + name), name
+for name in ("{root}/results/results.json", "{root}/source/judge/files.py", __file__, __file__ + "x"):
+    assert refused(open, name, "a"), name
+assert refused(os.listdir, __file__.partition("/upload-")[0])
+assert refused(socket.socket) and refused(os.kill, os.getppid(), 0)
+open("/dev/stdin").close(), open("own", "w").close(), open("{stray}", "w").close()
+"""
+    results = autograde(root, f"exec({probe!r})\n{RIGHT.read_text()}", prefix=without_landlock())
+    assert results["score"] == 10, results
+    assert "unprivileged user" in results["extra_data"]["protections"][0]
+    assert not stray.exists()
+
+
+@as_root
+@pytest.mark.long
+def test_without_landlock_a_compiler_is_confined_and_a_deadlock_is_seen(root):
+    need("g++")
+    write("lab.toml", SMALL_LAB)
+    export(root)
+    prefix = without_landlock(errno.EOPNOTSUPP)
+    assert autograde(root, (EXAMPLES / "right/binary_insertion.cpp").read_text(), "a.cpp", prefix)["score"] == 10
+    assert "Permission denied" in autograde(root, f'#include "{root}/source/lab.toml"', "a.c", prefix)["output"]
+    results = autograde(root, (EXAMPLES / "wrong/no_flush.c").read_text(), "a.c", prefix)
+    assert "IDLE" in results["tests"][0]["output"]
+
+
+@as_root
+def test_without_landlock_check_changes_no_mode_and_names_the_command(root):
+    lab = write(root / "lab.toml", SMALL_LAB)
+    lab.chmod(0o644)
+    done = subprocess.run([*without_landlock(errno.EPERM), JUDGE, "check", lab, RIGHT], capture_output=True, text=True)
+    [command] = [shlex.split(line) for line in done.stderr.splitlines() if "chmod" in line]
+    assert (done.returncode, command[:2], lab.stat().st_mode & 0o777) == (2, ["chmod", "o="], 0o644)
+    assert str(lab) in command
+
+
+@pytest.mark.parametrize(
+    ("own", "files", "workers"),
+    [
+        ("0::/", {"cpu.max": "max 100000", "memory.max": "max"}, 8),
+        ("0::/", {"cpu.max": "50000 100000"}, 1),
+        ("0::/a/b", {"a/cpu.max": "300000 100000", "a/b/cpu.max": "max 100000"}, 3),
+        ("0::/a", {"a/memory.max": str(2 << 30)}, 3),
+        ("4:cpu,cpuacct:/ecs/x", {"cpu/cpu.cfs_quota_us": "200000", "cpu/cpu.cfs_period_us": "100000"}, 2),
+        ("4:cpu,cpuacct:/", {"cpu/cpu.cfs_quota_us": "-1", "cpu/cpu.cfs_period_us": "100000"}, 8),
+        ("5:memory:/ecs/x", {"memory/memory.limit_in_bytes": str(768 << 20)}, 1),
+        ("", {}, 8),
+    ],
+)
+def test_workers_follow_the_quota(own, files, workers):
+    write("proc/self/cgroup", own)
+    for name, text in files.items():
+        write(f"sys/fs/cgroup/{name}", text)
+    assert most_workers(8, Path.cwd()) == workers
