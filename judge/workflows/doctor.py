@@ -1,5 +1,6 @@
 """`judge doctor`: tries each toolchain as grading would use it."""
 
+from dataclasses import replace
 from functools import partial
 
 from judge.engine.options import Options
@@ -16,6 +17,7 @@ def try_toolchains() -> dict[str, str]:
     """Each language's version, or what is wrong with it."""
     with Session(Options(sandbox=not SYSTEM.sandbox_obstacle())) as session:
         sandbox, languages = session.settings().sandbox, session.languages.members
+        sandbox = sandbox and replace(sandbox, hidden=())  # Only the judge's own programs run here.
         states = session.pool.map(Job(partial(_try, language, sandbox)) for language in languages)
         return {
             language.title: f"failed: {state.reason}" if isinstance(state, Failed) else state
