@@ -92,6 +92,8 @@ def test_moodle_marks_late_work_in_any_language(lab, text, cells):
     assert (grades.gradebook.cells(4), grades.gradebook.delimiter) == (cells, ",")
     assert [member.late for member in parse_roster(text, None).members] == [True, False, False]
     assert scores(grades) == {"7": 67.5, "8": 105, "9": None}
+    extended = graded(lab, [row("7", 75, id="7", late=True, kept=True)], text.replace(" - 2 ", " "))
+    assert scores(extended)["7"] == 75
 
 
 @pytest.mark.parametrize(
@@ -101,6 +103,7 @@ def test_moodle_marks_late_work_in_any_language(lab, text, cells):
         ([row("Student C", 1)], [None]),
         ([row("student a", 1), row("a-student", 1)], [None, None]),
         ([row("x", 1, "Student C", id="4"), row("y", 1, "Student A", id="77")], ["4", None]),
+        ([row("g1", 1, "Student A", id="1", kept=True), row("g2", 1, "Student B", id="g2")], ["1", "2"]),
         ([row("003", 1, "Student A"), row("4.0", 1)], ["3", "4"]),
     ],
 )
@@ -134,13 +137,13 @@ def test_a_bad_file_is_refused_and_nothing_is_stored(lab, roster, adjust, messag
     assert not Path("out/course.json").exists()
 
 
-def test_adjustments_and_lateness_last_and_apply_once(lab):
+def test_adjustments_last_and_apply_once(lab):
     rows = [row("1", 50, id="1", late=True), row("2", 70, id="2")]
     adjust = "student;points;comment\nStudent A;'+2,5;tidy\n1;-1;\n2;5;\n3;+4;\n"
     first = graded(lab, rows, "id,name\n1,Student A\n2,Student B\n3,Student C", adjust)
     assert scores(first) == scores(graded(lab, rows)) == {"1": 46.5, "2": 5, "3": None}
     assert "If you meant +5" in first.warnings[0]
-    assert scores(graded(lab, [row("1", 100), row("Student C", 10)])) == {"1": 91.5, "Student C": 14, "2": 5}
+    assert scores(graded(lab, [row("1", 100, late=True), row("Student C", 10)])) == {"1": 91.5, "Student C": 14, "2": 5}
     on_time = [replace(rows[0], late=False), rows[1]]
     assert scores(graded(lab, on_time, adjust="student,points\n3,80")) == {"1": 50, "2": 70, "3": 80}
 

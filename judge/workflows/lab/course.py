@@ -1,4 +1,4 @@
-"""What an instructor adds to the judge's marks: the roster, adjustments and lateness. It lasts from run to run."""
+"""What an instructor adds to the judge's marks: the roster and adjustments. They last from run to run."""
 
 import json
 from collections.abc import Sequence
@@ -11,8 +11,8 @@ from judge.tables import within
 from judge.workflows.lab.adjustments import Entry, doubts, read_adjustments
 from judge.workflows.lab.groups import total
 from judge.workflows.lab.marks import Adjustment, Grades, Marks
-from judge.workflows.lab.matching import Student, match
-from judge.workflows.lab.roster import Roster, parse_roster
+from judge.workflows.lab.matching import match
+from judge.workflows.lab.roster import Roster, Site, parse_roster
 from judge.workflows.lab.sheets import read_csv
 from judge.workflows.lab.submissions import Submission
 from judge.workflows.lab.upload import fill_in
@@ -41,11 +41,10 @@ class Course:
         self._column: str | None = None
         self._roster: Roster | None = None
         self._entries: tuple[Entry, ...] = ()
-        self._late: set[str] = set()  # keys
         if self._path.exists():
             self._load()
 
-    def update(self, files: CourseFiles, submissions: Sequence[Submission], kept: Sequence[Student]) -> None:
+    def update(self, files: CourseFiles, submissions: Sequence[Submission], kept: Sequence[Marks]) -> None:
         """Check the new files, and store them only if all is well."""
         if files.roster:
             self._take_roster(files.roster, read_csv(files.roster), files.column)
@@ -54,13 +53,9 @@ class Course:
                 raise UsageError("--column picks a column of the roster, so it needs --roster")
             self._take_roster("the stored roster", self._roster_text, files.column)
         if files.adjust:
-            students: list[Student] = [*submissions, *kept]
-            rows = [Marks(own.student, own.name, (), id=own.id) for own in students]
+            rows = [Marks(own.student, own.name, (), id=own.id) for own in submissions] + list(kept)
             self._entries = read_adjustments(files.adjust, self._with_roster(rows))
-        # Only a course site's download, which has ids, can say that work is not late after all.
-        self._late -= {own.student for own in submissions if own.id}
-        self._late |= {own.student for own in submissions if own.late}
-        if self._roster or self._entries or self._late or self._path.exists():
+        if files != CourseFiles():
             self._save()
 
     def apply(self, grades: Grades) -> Grades:
@@ -68,8 +63,7 @@ class Course:
         rows = {marks.student: marks for marks in self._with_roster(grades.students)}
         warnings = [*grades.warnings, *self._id_warnings(grades.students)]
         for key, marks in rows.items():
-            late = not marks.missing and (marks.late or key in self._late)
-            rows[key] = replace(marks, late=late, late_penalty=grades.lab.late_penalty if late else 0, adjustments=())
+            rows[key] = replace(marks, late_penalty=grades.lab.late_penalty if marks.late else 0, adjustments=())
         for entry in self._entries:
             if owner := entry.owner(list(rows.values())):
                 rows[owner.student] = replace(owner, adjustments=(*owner.adjustments, entry.change))
@@ -89,15 +83,16 @@ class Course:
         """With the roster's names and ids, and a row for each of its members who handed in nothing."""
         if self._roster is None:
             return list(students)
+        # A kept row's id that is not its key came from an earlier roster, and says nothing about this one.
+        students = [replace(own, id=None) if own.kept and own.id != own.student else own for own in students]
         found = match(students, self._roster.members)
         rows = []
         distinct = DistinctNames()
         for marks in students:
             distinct(marks.student)
             if member := found.get(marks.student):
-                rows.append(
-                    replace(marks, id=member.id, name=member.name or marks.name, late=marks.late or member.late)
-                )
+                late = member.late if self._roster.site is Site.MOODLE else marks.late
+                rows.append(replace(marks, id=member.id, name=member.name or marks.name, late=late))
             else:
                 rows.append(replace(marks, unlisted=True))
         present = set(found.values())
@@ -125,7 +120,6 @@ class Course:
             "roster": self._roster_text,
             "column": self._column,
             "adjustments": [{"student": own.student, "id": own.id, **asdict(own.change)} for own in self._entries],
-            "late": sorted(self._late),
         }
         write_text(self._path, json.dumps(record, indent=1) + "\n")
 
@@ -137,7 +131,6 @@ class Course:
             for own in record["adjustments"]:
                 change = Adjustment(total([own["points"]]), bool(own["replaces"]), str(own["comment"]))
                 self._entries += (Entry(own["student"], own["id"], change),)
-            self._late = set(map(str, record["late"]))
             if record["roster"] is not None:
                 self._take_roster(self._path, record["roster"], record["column"])
         except UsageError:

@@ -4,25 +4,16 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from typing import Protocol
 
+from judge.workflows.lab.marks import Marks
 from judge.workflows.lab.roster import Member
 
 
-class Student(Protocol):
-    @property
-    def student(self) -> str: ...
-    @property
-    def name(self) -> str: ...
-    @property
-    def id(self) -> str | None: ...
-
-
-def match(students: Sequence[Student], members: Sequence[Member]) -> dict[str, Member]:
+def match(students: Sequence[Marks], members: Sequence[Member]) -> dict[str, Member]:
     """By the students' keys."""
     found: dict[str, Member] = {}
 
-    def link(among: Sequence[Student], of: Callable[[Student], set[str]], by: Callable[[Member], set[str]]) -> None:
+    def link(among: Sequence[Marks], of: Callable[[Marks], set[str]], by: Callable[[Member], set[str]]) -> None:
         index = defaultdict(set)
         for member in members:
             for spelling in by(member):
