@@ -1,6 +1,10 @@
-"""A generated class with known marks, and how long it takes to grade."""
+"""A generated class with known marks, and how long it takes to grade.
+
+To time another release on the same class, set OTHER_JUDGE to the full path of its `judge` command.
+"""
 
 import csv
+import os
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -51,8 +55,18 @@ def write_class(folder: Path, size: int) -> dict[str, int]:
 def grading() -> Iterator[Row]:
     Path("lab.toml").write_text(LAB)
     expected = write_class(Path("class"), STUDENTS)
-    for name in ("first run", "rerun with no change"):
-        time = seconds(command(JUDGE, "grade", "lab.toml", "class", "--out=grades"))
-        with open("grades/grades.csv") as file:
+    runs = [("first run", JUDGE, "grades"), ("rerun with no change", JUDGE, "grades")]
+    if other := os.environ.get("OTHER_JUDGE"):
+        runs.append(("first run of the other judge", other, "other-grades"))
+    for name, judge, out in runs:
+        cpu_before = _cpu_seconds()
+        time = seconds(command(judge, "grade", "lab.toml", "class", f"--out={out}"))
+        with open(f"{out}/grades.csv", encoding="utf-8-sig") as file:
             right = sum(int(row["score"]) == expected[row["student"]] for row in csv.DictReader(file))
-        yield {"work": name, "students": str(STUDENTS), "marks as expected": str(right), "time": f"{time:.1f} s"}
+        times = {"time": f"{time:.1f} s", "CPU time": f"{_cpu_seconds() - cpu_before:.1f} s"}
+        yield {"work": name, "students": str(STUDENTS), "marks as expected": str(right), **times}
+
+
+def _cpu_seconds() -> float:
+    times = os.times()
+    return times.children_user + times.children_system

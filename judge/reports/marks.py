@@ -11,9 +11,11 @@ from judge.reports.screen import wrap
 from judge.workflows.lab.groups import Group
 from judge.workflows.lab.labfile import Lab
 from judge.workflows.lab.marks import Grades, GroupMarks, Marks
-from judge.workflows.lab.rerun import check_command
+from judge.workflows.lab.rerun import check_command, run_command
 from judge.workflows.lab.rules_text import describe_group
 from protocols.violations import printable
+
+_SMALL_FILE = "small.in"
 
 
 def render_check(grades: Grades, program: Path) -> str:
@@ -26,7 +28,8 @@ def render_check(grades: Grades, program: Path) -> str:
     for group in sorted(marks.groups, key=lambda group: group.verdict is not Verdict.JE):
         if group.verdict is not Verdict.AC and (failure := group.report.first_failure):
             rerun = printable(check_command(grades, program, group.name, failure.name))
-            return paragraphs(start, explain(failure, paragraphs(section("Rerun this case", rerun), summary)))
+            ending = paragraphs(section("Rerun this case", rerun), summary)
+            return paragraphs(start, _small_input(grades, program), explain(failure, ending))
     return paragraphs(start, *_credit_notes(grades.lab.groups, marks.groups), summary)
 
 
@@ -53,6 +56,15 @@ def _row(group: GroupMarks) -> dict[str, str]:
 def _program(marks: Marks) -> str:
     others = f" Passed over: {', '.join(marks.passed_over)}." if marks.passed_over else ""
     return wrap(printable(f"The program is {marks.main}.{others}")) if marks.main else ""
+
+
+def _small_input(grades: Grades, program: Path) -> str:
+    small = grades.students[0].small_failure
+    if small is None:
+        return ""
+    command = printable(run_command(grades, program, _SMALL_FILE, small))
+    advice = f"Save these lines as {_SMALL_FILE}, and run:\n{command}"
+    return section(f"A small input that gives {small.result.verdict}", f"{small.text.rstrip()}\n\n{advice}")
 
 
 def _credit_notes(groups: Iterable[Group], results: Iterable[GroupMarks]) -> Iterable[str]:

@@ -67,7 +67,11 @@ def _find_small_inputs(grading: Grading, inquiries: Sequence[_Inquiry]) -> None:
         family = case.family if isinstance(case, Generated) and not own.failure.hidden else None
         assert own.build.program
         searched.append(own)
-        jobs.append(Job(SmallSearch(task.referee, task.generator, own.build.program, own.rules, own.result, family)))
+        starts_with_n = task.has_own_rules and not own.rules.batch
+        search = SmallSearch(
+            task.referee, task.generator, own.build.program, own.rules, own.result, starts_with_n, family
+        )
+        jobs.append(Job(search))
     for own, found in zip(searched, grading.session.pool.map(jobs), strict=True):
         own.small = found if isinstance(found, Found) else None
 

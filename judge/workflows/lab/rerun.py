@@ -4,7 +4,7 @@ import shlex
 from pathlib import Path
 
 from judge.process.system import HOST
-from judge.workflows.lab.marks import Grades
+from judge.workflows.lab.marks import Grades, SmallFailure
 
 
 def check_command(grades: Grades, program: str | Path, group: str | None = None, case: str | None = None) -> str:
@@ -20,6 +20,11 @@ def check_command(grades: Grades, program: str | Path, group: str | None = None,
     if not grades.protections:
         words.append("--no-sandbox")
     return HOST.quote(words)
+
+
+def run_command(grades: Grades, program: str | Path, file: str, small: SmallFailure) -> str:
+    """`file` must hold the small input."""
+    return HOST.quote(["judge", "run", _operand(grades.lab.path), "--input", file, *small.options, _operand(program)])
 
 
 def _operand(path: str | Path) -> str:

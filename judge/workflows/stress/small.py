@@ -4,7 +4,7 @@ It is one job, so many programs can be searched side by side. Its cases are fixe
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import cycle, islice
 from typing import NamedTuple
@@ -32,7 +32,7 @@ _SECONDS = 10.0  # It ends only the search of a slow program.
 
 class Found(NamedTuple):
     result: CaseResult
-    instance: Given
+    instance: Generated | Given
     text: str
 
 
@@ -44,14 +44,27 @@ class SmallSearch:
     generator: Generator
     program: Program
     rules: Rules
-    known: CaseResult  # Only its verdict and its N are used.
+    known: CaseResult  # the failure to find again
+    starts_with_n: bool  # whether N and the budget are all that a program learns without a query
     favourite: str | None = None  # a family to try first
 
     def __call__(self) -> Found | None:
         try:
-            return self._search()
+            return self._without_running() or self._search()
         except UsageError:  # The pool would pass it on, and so end the caller's work.
             return None
+
+    def _without_running(self) -> Found | None:
+        """A program that got stuck before its first query knew only N, so every instance of that size will do.
+
+        Running it again would cost its whole time limit.
+        """
+        known = self.known
+        is_stuck = known.verdict in (Verdict.TLE, Verdict.IDLE) and known.queries == 0 and self.starts_with_n
+        if not is_stuck or known.n is None or known.n not in self._sizes():
+            return None
+        case = Generated(self.generator.space.families[0], known.n, _FIRST_INDEX)
+        return self._found(replace(known, picture=None), case)  # The picture is of the known case, which may be secret.
 
     def _search(self) -> Found | None:
         seconds = 0.0
@@ -72,7 +85,8 @@ class SmallSearch:
         smallest = _smallest(self.generator)
         for n in sizes:
             yield from (case for case in smallest if case.n == n)
-            yield from self._generated(n)
+            if not any(case.n > n for case in smallest):  # If that list goes on, it has covered this size.
+                yield from self._generated(n)
 
     def _sizes(self) -> range:
         space, known_n = self.generator.space, self.known.n
@@ -104,10 +118,12 @@ class SmallSearch:
         instance = outcome.failure.instance
         if isinstance(case, Generated) and case.family == ADVERSARY:  # A file holds the instance, not the adversary.
             outcome = self._play(instance)
+        return self._found(outcome.result, instance) if outcome.result.verdict is self.known.verdict else None
+
+    def _found(self, result: CaseResult, instance: Generated | Given) -> Found | None:
         text = self.generator.text(instance)
         can_be_shown = len(text) <= _MAX_CHARACTERS and "".join(text.split()).isprintable()
-        is_same = outcome.result.verdict is self.known.verdict
-        return Found(outcome.result, instance, text) if is_same and can_be_shown else None
+        return Found(result, instance, text) if can_be_shown else None
 
     def _play(self, case: Generated | Given) -> Outcome:
         was_idle = self.known.verdict is Verdict.IDLE
