@@ -98,9 +98,7 @@ def test_a_plug_in_has_one(session):
     assert "WA (wrong answer)" in rerun(small, program)
 
 
-@pytest.mark.parametrize(
-    ("generator", "text"), [("print(sys.argv[1])", "3\n"), ("print(n) if n > 10 else 1 / 0", None)]
-)
+@pytest.mark.parametrize(("generator", "text"), [("print(n)", "3\n"), ("print(n) if n > 10 else 1 / 0", None)])
 def test_an_interactor_has_one_unless_its_generator_fails(session, generator, text):
     write("gen.py", f"import sys; n = int(sys.argv[1]); {generator}")
     write("echo.py", "import sys; n = open(sys.argv[1]).read().strip(); print(n, flush=True); sys.exit(input() != n)")
@@ -140,4 +138,4 @@ def test_a_crash_gets_its_line_with_or_without_a_small_input(session, least):
     marks = grading.marks_of(submission)
     shown = marks.small_failure.result if marks.small_failure else marks.cases[0]
     assert shown.n == (4 if least == 4 else 50)
-    assert "mine.c:4" in shown.hint
+    assert "stopped at mine.c:4:" in shown.hint
