@@ -110,6 +110,7 @@ def test_a_download_gives_one_row_a_student(site, zipped):
         ["first_101_3001_lab", "second_101_3001_lab"],
         ["first_5551_2026_lab", "second_5552_2026_lab"],
         ["first_1_100_final", "second", "third"],
+        ["cs_101_3001_main", "cs_101_3002_other"],
         ["lab_1_20231234_a"],
     ],
 )

@@ -37,7 +37,11 @@ def write_gradebook(grades: Grades, out: Path) -> None:
 def render_summary(grades: Grades, out: Path) -> str:
     rows = [
         {"group": group.name, "points": str(group.points)}
-        | {"verdicts": tally(marks.groups[place].verdict for marks in grades.students)}
+        | {
+            "verdicts": tally(
+                marks.groups[place].verdict for marks in grades.students if marks.has_played(marks.groups[place])
+            )
+        }
         for place, group in enumerate(grades.lab.groups)
     ]
     scores = [marks.score for marks in grades.students if marks.score is not None]

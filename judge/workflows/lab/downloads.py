@@ -126,7 +126,7 @@ class _Sorter:
 
         rest = {top: own for top, own in tops.items() if top not in claims}
         left_out = self._not_students(rest, listing, has_site=bool(claims))
-        by_label = defaultdict(list)  # A student may have several: `first.py` and `first.pdf`.
+        by_label: Tops = defaultdict(list)  # A student may have several: `first.py` and `first.pdf`.
         for top, own in rest.items():
             if top not in left_out:
                 by_label[self.label(top, own)] += _placed(own, "" if _is_folder(own) else top)

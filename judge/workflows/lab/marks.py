@@ -104,6 +104,10 @@ class Marks:
     def label(self) -> str:
         return self.student if self.name in ("", self.student) else f"{self.name} ({self.student})"
 
+    def has_played(self, group: GroupMarks) -> bool:
+        """Not so for a group that came into the lab after these marks were given."""
+        return not self.former_groups or group.score is not None
+
     @property
     def max_score(self) -> float:
         return total([group.points for group in self.groups])

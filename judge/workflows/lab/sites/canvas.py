@@ -16,6 +16,7 @@ _ANONYMOUS = re.compile(r"(?P<late>LATE_)?(?P<name>anon)_(?P<id>[A-Za-z0-9]{5})"
 _COURSE_WORD = re.compile(r"(?i)([a-z]{1,4}|assignment|homework|project|exercise|problem|solution|submission)[0-9]*")
 _YEAR_OR_DATE = re.compile(r"20[0-9]{2}([01][0-9][0-3][0-9])?")
 _REPEAT = re.compile(r"(?<=.)-[0-9]{1,3}(?=(\.\w+)?$)")  # what Canvas adds to a name that its student used before
+_MAX_SOURCES_OF_ONE = 12  # More files with one name and id are a class with its course's code.
 _NAMED_AFTER_A_CLASS = (".java", ".kt", ".scala")
 
 
@@ -67,22 +68,25 @@ def _is_download(files: list[_File], listing: Listing) -> bool:
         return False
     if len(names) > 1:
         return True
-    is_course = bool(_COURSE_WORD.fullmatch(files[0].owner.name))
+    owner = files[0].owner
+    is_course = bool(_COURSE_WORD.fullmatch(owner.name)) and (len(ids) > 1 or len(owner.id) <= 3)
     sources = [file for file in files if listing.languages.is_source(file.name)]
     if len(ids) > 1 or len(sources) < 2:
         return not is_course
-    if _are_one_program(sources, listing):
+    if _are_one_program(sources, listing, needs_import=is_course):
         return True
     if not is_course:
         listing.warn(f"{files[0].top} and the like may be one student's files from Canvas, but each got its own row")
     return False
 
 
-def _are_one_program(sources: list[_File], listing: Listing) -> bool:
+def _are_one_program(sources: list[_File], listing: Listing, needs_import: bool) -> bool:
+    if len(sources) > _MAX_SOURCES_OF_ONE:
+        return False
     names = {file.top: _REPEAT.sub("", file.name) for file in sources}
-    if any(_is_main(name) or name.endswith((".h", ".hpp")) for name in names.values()):
+    if not needs_import and any(_is_main(name) or name.endswith((".h", ".hpp")) for name in names.values()):
         return len(set(names.values())) == len(names)
-    texts = {top: listing.text(top) for top in list(names)[:20]}
+    texts = {top: listing.text(top) for top in names}
     return any(uses(texts[top], names[other]) for top in texts for other in texts if other != top)
 
 

@@ -20,7 +20,7 @@ def not_students(listing: Listing) -> set[str]:
             left_out |= {name for name in listing.files if name.startswith(match["start"])}
     odd = set(filter(_MADE_BY_A_SITE.search, listing.names))
     left_out |= {name for name in odd & set(listing.files) if PurePath(name).suffix.lower() in (".txt", ".html")}
-    left_out -= set(filter(listing.languages.is_saved_as_text, left_out))
+    left_out = {name for name in left_out if not listing.languages.is_saved_as_text(name)}
     if left_out:
         listing.warn(
             f"the names in this download are not understood, so these are not graded: {some_of(left_out)}. {_ADVICE}"
