@@ -68,7 +68,8 @@ def without_landlock(error=errno.ENOSYS):
 def autograde(root, code, name="solution.py", prefix=()):
     shutil.rmtree(root / "submission", ignore_errors=True)
     write(root / "submission" / name, code)
-    subprocess.run([*prefix, "sh", root / "run_autograder"], check=True)
+    path = f"{Path(sys.executable).resolve().parent}:{os.environ['PATH']}"  # a Python outside our virtual environment
+    subprocess.run([*prefix, "sh", root / "run_autograder"], check=True, env=os.environ | {"PATH": path})
     return json.loads((root / "results/results.json").read_text())
 
 
