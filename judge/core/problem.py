@@ -28,6 +28,7 @@ class Picture:
     text: str
     grid: Sequence[Sequence[tuple[str, str]]] = ()  # each cell's label and mark
     arrows: Sequence[tuple[int, int, str]] = ()  # from, to and mark, between elements 1..N
+    axes: Sequence[str] = ("row", "column")  # what the grid's rows and columns stand for
 
 
 class Adversary(ABC, Generic[Hidden]):

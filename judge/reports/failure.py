@@ -60,11 +60,11 @@ def _evidence(case: CaseResult) -> str:
         section("Transcript", printable(case.transcript or "")),
         section("Hidden instance", printable(case.picture.text) if case.picture else None),
         section("Dialogue", "\n".join(dialogue_line(*line) for line in case.dialogue)),
-        section("Standard error", _both_ends(case.stderr)),
+        section("Standard error", both_ends(case.stderr)),
     )
 
 
-def _both_ends(text: str) -> str:
+def both_ends(text: str) -> str:
     lines, half = [line[:_LONGEST_STDERR_LINE] for line in text.splitlines()], MAX_STDERR_LINES // 2
     if len(lines) > MAX_STDERR_LINES + 1:
         lines[half:-half] = ["..."]

@@ -1,21 +1,31 @@
 """The HTML report: a class page, and a page for each student that holds nothing about anyone else."""
 
 import hashlib
+import statistics
 from collections import Counter
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from urllib.parse import quote
 
 import jinja2
 
 from judge.core.results import FORMAT
-from judge.core.verdicts import MEANINGS, Verdict
+from judge.core.verdicts import MEANINGS
 from judge.files import file_name, write_text
-from judge.reports.drawing import plot_queries, ring
-from judge.workflows.lab.marks import Grades
+from judge.reports import next_steps, overview
+from judge.reports.drawing import ring
+from judge.reports.failure import both_ends, dialogue_line
+from judge.reports.marks import credit_note
+from judge.reports.standings import chart_of
+from judge.workflows.lab.marks import Grades, Marks
+from judge.workflows.lab.rerun import check_command
+from judge.workflows.lab.rules_text import describe_group
 from protocols.violations import printable
 
 _SIGNATURE = '<meta name="generator" content="interactive-judge'
+_MEANINGS = {verdict.value: meaning for verdict, meaning in MEANINGS.items()}
+_MEANINGS[overview.NOT_RUN] = "there was no program to run"
 
 
 def page_name(student: str) -> str:
@@ -27,33 +37,83 @@ def page_name(student: str) -> str:
 
 
 def write_pages(grades: Grades, out: Path) -> None:
+    templates, folder = _templates(grades), out / "students"
+    for marks in grades.students:
+        if not marks.kept:
+            write_text(folder / page_name(marks.student), _student_page(templates, grades, marks))
+    files = _pages_on_disk(grades, folder)
+    _remove_stale_pages(folder, set(files.values()))
+    links = {student: f"students/{quote(file)}" for student, file in files.items()}
+    write_text(out / "index.html", _class_page(templates, grades, links))
+
+
+def _templates(grades: Grades) -> jinja2.Environment:
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("judge.reports"),
         autoescape=True,
+        auto_reload=False,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
         finalize=lambda value: printable(value) if type(value) is str else "" if value is None else value,
     )
-    templates.globals.update(meanings=MEANINGS, ring=ring, format_version=FORMAT, protections=grades.protections)
+    templates.filters.update(figure="{:,}".format, points="{:g}".format, both_ends=both_ends)
+    templates.globals.update(meanings=_MEANINGS, format_version=FORMAT, protections=grades.protections)
     templates.globals.update(title=grades.lab.title, max_score=grades.lab.max_score)
-    files = [page_name(marks.student) for marks in grades.students]
-    for marks, file in zip(grades.students, files, strict=True):
-        if marks.kept:
-            continue
-        plot = plot_queries([marks], grades.reference)
-        write_text(out / "students" / file, templates.get_template("student.html").render(marks=marks, plot=plot))
-    _remove_stale_pages(out / "students", set(files))
+    templates.globals.update(ring=ring, dialogue_line=dialogue_line, overview=overview)
+    return templates
 
-    counts = [Counter(marks.groups[k].verdict for marks in grades.students) for k in range(len(grades.lab.groups))]
-    page = templates.get_template("class.html").render(
-        grades=grades,
-        links=[f"students/{quote(file)}" for file in files],
-        counts=counts,
-        verdicts=[verdict for verdict in Verdict if any(count[verdict] for count in counts)],
-        plot=plot_queries(grades.students, grades.reference),
+
+def _student_page(templates: jinja2.Environment, grades: Grades, marks: Marks) -> str:
+    public = {group.name: group for group in grades.lab.groups if not group.hidden}
+    played = [own for own in marks.groups if own.name in public and own.report.cases]
+    return templates.get_template("student.html").render(
+        marks=marks,
+        played=played,
+        rules={own.name: describe_group(public[own.name]) for own in played},
+        credit={own.name: credit_note(public[own.name], own) for own in played},
+        charts=list(filter(None, (chart_of(own.name, [marks], grades.reference) for own in played))),
+        small_input=next_steps.SMALL_INPUT,
+        reproduce=marks.small_failure and next_steps.reproducing_command(marks),
+        finders=next_steps.finding_commands(grades.lab, marks),
     )
-    write_text(out / "index.html", page)
+
+
+def _class_page(templates: jinja2.Environment, grades: Grades, links: dict[str, str]) -> str:
+    students = sorted(grades.students, key=overview.alphabetical)
+    scores = [marks.score for marks in students if marks.score is not None]
+    causes = {marks.student: overview.cause_of(marks) for marks in students}
+    counts: dict[str, Counter[str]] = {group.name: Counter() for group in grades.lab.groups}
+    for marks in students:
+        for own in marks.groups:
+            counts.setdefault(own.name, Counter())[overview.code_of(marks, own)] += 1
+    return templates.get_template("class.html").render(
+        grades=grades,
+        students=students,
+        links=links,
+        labels=overview.labels(students),
+        scores=scores,
+        mean=scores and statistics.mean(scores),
+        median=scores and statistics.median(scores),
+        bands=overview.distribution(scores, grades.lab.max_score),
+        causes=causes,
+        commonest=Counter(filter(None, causes.values())).most_common(),
+        counts=counts,
+        codes=[code for code in _MEANINGS if any(count[code] for count in counts.values())],
+        charts=list(filter(None, (chart_of(group.name, students, grades.reference) for group in grades.lab.groups))),
+        rerun=partial(check_command, grades),
+    )
+
+
+def _pages_on_disk(grades: Grades, folder: Path) -> dict[str, str]:
+    """Each key's file. A kept student's page may have the plainer name that older releases gave it."""
+    files = {marks.student: page_name(marks.student) for marks in grades.students}
+    taken = set(files.values())
+    for student, file in files.items():
+        older = f"{file_name(student)}.html"
+        if older not in taken and not (folder / file).exists():
+            files[student] = older
+    return {student: file for student, file in files.items() if (folder / file).exists()}
 
 
 def _remove_stale_pages(folder: Path, current: set[str]) -> None:

@@ -43,6 +43,7 @@ class Keys(ExplainedMatrixProblem):
     certain = CERTAIN
     places = 5
     cell_range = "a number from 0.00001 to 0.99999 with at most five decimals"
+    axes = ("keyhole", "key")
     inverse_hint = "The inverse permutation is right: list the key for each keyhole, not the other way round."
     order = (GREATER, LESS)
 

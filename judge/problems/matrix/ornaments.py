@@ -38,6 +38,7 @@ class Ornaments(ExplainedMatrixProblem):
     top = 100
     places = 0
     cell_range = "a whole number from 1 to 100"
+    axes = ("ornament", "position")
     inverse_hint = "The inverse permutation is right: list the ornament for each position, not the other way round."
     order = (LESS, GREATER)
 

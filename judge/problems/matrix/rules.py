@@ -36,6 +36,7 @@ class MatrixProblem(Problem[Matrix]):
     top: int  # the greatest weight
     places: int  # decimal places of a cell
     cell_range: str
+    axes: tuple[str, str]  # what a row and a column stand for
     inverse_hint: str
     order: tuple[str, str]  # the replies for a weight below the pivot's, and above it
 
@@ -116,7 +117,7 @@ class MatrixProblem(Problem[Matrix]):
         frames = {"": " {}  ", "given": "[{}] ", "better": " {} *", "both": "[{}]*"}
         lines = _aligned([[frames[mark].format(label) for label, mark in row] for row in grid])
         legend = ["[ ] the answer given" + ("   * a better choice" if better else "")] if given else []
-        return Picture("\n".join(lines + legend), grid=grid)
+        return Picture("\n".join(lines + legend), grid=grid, axes=self.axes)
 
     def bounds(self, n: int, exchanges: list[Exchange]) -> Bounds:
         bounds = Bounds(n, self.top)

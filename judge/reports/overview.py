@@ -1,0 +1,97 @@
+"""What the class page says about a class: the spread of its marks, and why marks were lost."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from judge.core.results import CaseResult
+from judge.core.verdicts import MEANINGS, Verdict
+from judge.workflows.lab.marks import GroupMarks, Marks
+
+NOT_RUN = "not run"
+_BANDS = 10
+_PARTICULAR = re.compile(r"""\d|["'].*["']""")  # a number or a quotation, which belongs to one game
+_UNACCENTED = str.maketrans(  # letters that Unicode does not take apart
+    {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "\N{LATIN SMALL LETTER DOTLESS I}": "i", "æ": "ae", "œ": "oe", "þ": "th"}
+)
+
+
+class Band(NamedTuple):
+    label: str
+    students: int
+
+
+def distribution(scores: Sequence[float], max_score: float) -> list[Band]:
+    """Tenths of the marks, the highest first. Full marks and zero each have a band of their own."""
+    if not scores or not max_score:
+        return []
+    partial = Counter(int(round(_BANDS * score / max_score, 6)) for score in scores if 0 < score < max_score)
+    step = max_score / _BANDS
+    full = f"{max_score:g}{' or more' * (max(scores) > max_score)}"
+    return [
+        Band(full, sum(score >= max_score for score in scores)),
+        *(Band(f"{k * step:g} to under {(k + 1) * step:g}", partial[k]) for k in reversed(range(1, _BANDS))),
+        Band(f"under {step:g}", partial[0]),
+        Band("0", scores.count(0)),
+    ]
+
+
+def code_of(marks: Marks, group: GroupMarks) -> str:
+    """The verdict, except that an empty folder, say, is no compile error."""
+    if is_missing(marks):
+        return NOT_RUN
+    if marks.obstacle and group.verdict is Verdict.CE and not does_not_compile(marks):
+        return NOT_RUN
+    return group.verdict.value
+
+
+def is_missing(marks: Marks) -> bool:
+    return not marks.groups
+
+
+def does_not_compile(marks: Marks) -> bool:
+    return bool(marks.obstacle and (marks.obstacle.message or "").startswith("it does not compile"))
+
+
+def cause_of(marks: Marks) -> str:
+    """Why the first marks were lost, in words that other students with the same mistake share. Empty if none were."""
+    if is_missing(marks):
+        return "nothing was submitted"
+    if marks.earned is None:
+        return "JE: the judge failed"
+    if marks.obstacle:
+        return "CE: compile error" if does_not_compile(marks) else "no program that can be run"
+    for group in marks.groups:
+        if group.verdict is not Verdict.AC:
+            failure = group.report.first_failure
+            diagnosis = _diagnosis(failure) if failure else ""
+            return f"{group.verdict}: {MEANINGS[group.verdict]}" + (f". {diagnosis}" if diagnosis else "")
+    if marks.earned < marks.max_score:
+        return "too many queries for full credit"
+    if (marks.score or 0) < marks.max_score:
+        return "adjusted by hand" if marks.adjustments else "late penalty"
+    return ""
+
+
+def _diagnosis(failure: CaseResult) -> str:
+    """The hint's first sentence, unless it is about one game."""
+    sentence = re.split(r"(?<=\.)\s|\n", failure.hint or "")[0]
+    return "" if _PARTICULAR.search(sentence) else sentence
+
+
+def alphabetical(marks: Marks) -> tuple[list[str], str]:
+    """Accents and letter case do not count, and student-9 comes before student-10."""
+    letters = unicodedata.normalize("NFKD", marks.name.casefold()).translate(_UNACCENTED)
+    plain = "".join(letter for letter in letters if not unicodedata.combining(letter))
+    return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", plain)], marks.student
+
+
+def labels(students: Sequence[Marks]) -> dict[str, str]:
+    """Each key's name, with the id where two students have one name."""
+    names = Counter(marks.name.casefold() for marks in students)
+    return {
+        marks.student: marks.name + f" ({marks.id or marks.student})" * (names[marks.name.casefold()] > 1)
+        for marks in students
+    }
