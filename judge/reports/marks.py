@@ -1,6 +1,5 @@
 """One submission's marks, and a lab's groups, for a person at a terminal."""
 
-from collections.abc import Iterable
 from pathlib import Path
 
 from judge.core.results import CaseResult
@@ -30,7 +29,8 @@ def render_check(grades: Grades, program: Path) -> str:
             rerun = printable(check_command(grades, program, group.name, failure.name))
             ending = paragraphs(section("Rerun this case", rerun), summary)
             return paragraphs(start, _small_input(grades, program), explain(failure, ending))
-    return paragraphs(start, *_credit_notes(grades.lab.groups, marks.groups), summary)
+    notes = map(credit_note, grades.lab.groups, marks.groups)
+    return paragraphs(start, *map(wrap, filter(None, notes)), summary)
 
 
 def render_lab(lab: Lab) -> str:
@@ -67,13 +67,16 @@ def _small_input(grades: Grades, program: Path) -> str:
     return section(f"A small input that gives {small.result.verdict}", f"{small.text.rstrip()}\n\n{advice}")
 
 
-def _credit_notes(groups: Iterable[Group], results: Iterable[GroupMarks]) -> Iterable[str]:
-    for group, marks in zip(groups, results, strict=True):
-        ranked = sorted(zip(marks.played, marks.report.cases, strict=True), key=lambda pair: -pair[0].worth(pair[1]))
-        item, result = ranked[group.must_pass - 1]
-        if item.credit and marks.score != group.points:
-            needs = f"Full marks need at most {figure(item.credit.full)}, and {figure(item.credit.zero)} get none."
-            yield wrap(f"In '{group.name}', {result.name} took {figure(result.queries)} queries. {needs}")
+def credit_note(group: Group, marks: GroupMarks) -> str:
+    """Which case decided a group's partial credit. Empty if the group has none."""
+    if marks.verdict is not Verdict.AC or marks.score == group.points:
+        return ""
+    ranked = sorted(zip(marks.played, marks.report.cases, strict=True), key=lambda pair: -pair[0].worth(pair[1]))
+    item, result = ranked[group.must_pass - 1]
+    if not item.credit:
+        return ""
+    needs = f"Full marks need at most {figure(item.credit.full)}, and {figure(item.credit.zero)} get none."
+    return f"In '{group.name}', {result.name} took {figure(result.queries)} queries. {needs}"
 
 
 def _conclusion(marks: Marks) -> str:

@@ -40,29 +40,23 @@ def distribution(scores: Sequence[float], max_score: float) -> list[Band]:
 
 def code_of(marks: Marks, group: GroupMarks) -> str:
     """The verdict, except that an empty folder, say, is no compile error."""
-    if is_missing(marks):
-        return NOT_RUN
-    if marks.obstacle and group.verdict is Verdict.CE and not does_not_compile(marks):
+    if marks.obstacle and group.verdict is Verdict.CE and not _does_not_compile(marks):
         return NOT_RUN
     return group.verdict.value
 
 
-def is_missing(marks: Marks) -> bool:
-    return not marks.groups
-
-
-def does_not_compile(marks: Marks) -> bool:
+def _does_not_compile(marks: Marks) -> bool:
     return bool(marks.obstacle and (marks.obstacle.message or "").startswith("it does not compile"))
 
 
 def cause_of(marks: Marks) -> str:
     """Why the first marks were lost, in words that other students with the same mistake share. Empty if none were."""
-    if is_missing(marks):
-        return "nothing was submitted"
+    if marks.missing:
+        return "nothing was handed in"
     if marks.earned is None:
         return "JE: the judge failed"
     if marks.obstacle:
-        return "CE: compile error" if does_not_compile(marks) else "no program that can be run"
+        return "CE: compile error" if _does_not_compile(marks) else "no program that can be run"
     for group in marks.groups:
         if group.verdict is not Verdict.AC:
             failure = group.report.first_failure

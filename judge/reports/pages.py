@@ -80,7 +80,8 @@ def _student_page(templates: jinja2.Environment, grades: Grades, marks: Marks) -
 
 
 def _class_page(templates: jinja2.Environment, grades: Grades, links: dict[str, str]) -> str:
-    students = sorted(grades.students, key=overview.alphabetical)
+    students = sorted(grades.students + grades.missing, key=overview.alphabetical)
+    handed_in = [marks for marks in students if not marks.missing]
     scores = [marks.score for marks in students if marks.score is not None]
     causes = {marks.student: overview.cause_of(marks) for marks in students}
     counts: dict[str, Counter[str]] = {group.name: Counter() for group in grades.lab.groups}
@@ -100,7 +101,7 @@ def _class_page(templates: jinja2.Environment, grades: Grades, links: dict[str, 
         commonest=Counter(filter(None, causes.values())).most_common(),
         counts=counts,
         codes=[code for code in _MEANINGS if any(count[code] for count in counts.values())],
-        charts=list(filter(None, (chart_of(group.name, students, grades.reference) for group in grades.lab.groups))),
+        charts=list(filter(None, (chart_of(group.name, handed_in, grades.reference) for group in grades.lab.groups))),
         rerun=partial(check_command, grades),
     )
 
