@@ -1,7 +1,6 @@
 """What the class page says about a class: the spread of its marks, and why marks were lost."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -13,9 +12,6 @@ from judge.workflows.lab.marks import GroupMarks, Marks
 NOT_RUN = "not run"
 _BANDS = 10
 _PARTICULAR = re.compile(r"""\d|["'].*["']""")  # a number or a quotation, which belongs to one game
-_UNACCENTED = str.maketrans(  # letters that Unicode does not take apart
-    {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "\N{LATIN SMALL LETTER DOTLESS I}": "i", "æ": "ae", "œ": "oe", "þ": "th"}
-)
 
 
 class Band(NamedTuple):
@@ -73,13 +69,6 @@ def _diagnosis(failure: CaseResult) -> str:
     """The hint's first sentence, unless it is about one game."""
     sentence = re.split(r"(?<=\.)\s|\n", failure.hint or "")[0]
     return "" if _PARTICULAR.search(sentence) else sentence
-
-
-def alphabetical(marks: Marks) -> tuple[list[str], str]:
-    """Accents and letter case do not count, and student-9 comes before student-10."""
-    letters = unicodedata.normalize("NFKD", marks.name.casefold()).translate(_UNACCENTED)
-    plain = "".join(letter for letter in letters if not unicodedata.combining(letter))
-    return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", plain)], marks.student
 
 
 def labels(students: Sequence[Marks]) -> dict[str, str]:

@@ -18,6 +18,7 @@ from judge.reports.drawing import ring
 from judge.reports.failure import both_ends, dialogue_line
 from judge.reports.marks import credit_note
 from judge.reports.standings import chart_of
+from judge.workflows.lab.classroom import alphabetical
 from judge.workflows.lab.marks import Grades, Marks
 from judge.workflows.lab.rerun import check_command
 from judge.workflows.lab.rules_text import describe_group
@@ -41,9 +42,9 @@ def write_pages(grades: Grades, out: Path) -> None:
     for marks in grades.students:
         if not marks.kept:
             write_text(folder / page_name(marks.student), _student_page(templates, grades, marks))
-    files = _pages_on_disk(grades, folder)
+    files = {marks.student: page_name(marks.student) for marks in grades.students}
     _remove_stale_pages(folder, set(files.values()))
-    links = {student: f"students/{quote(file)}" for student, file in files.items()}
+    links = {student: f"students/{quote(file)}" for student, file in files.items() if (folder / file).exists()}
     write_text(out / "index.html", _class_page(templates, grades, links))
 
 
@@ -80,7 +81,7 @@ def _student_page(templates: jinja2.Environment, grades: Grades, marks: Marks) -
 
 
 def _class_page(templates: jinja2.Environment, grades: Grades, links: dict[str, str]) -> str:
-    students = sorted(grades.students + grades.missing, key=overview.alphabetical)
+    students = sorted(grades.students + grades.missing, key=alphabetical)
     handed_in = [marks for marks in students if not marks.missing]
     scores = [marks.score for marks in students if marks.score is not None]
     causes = {marks.student: overview.cause_of(marks) for marks in students}
@@ -104,17 +105,6 @@ def _class_page(templates: jinja2.Environment, grades: Grades, links: dict[str, 
         charts=list(filter(None, (chart_of(group.name, handed_in, grades.reference) for group in grades.lab.groups))),
         rerun=partial(check_command, grades),
     )
-
-
-def _pages_on_disk(grades: Grades, folder: Path) -> dict[str, str]:
-    """Each key's file. A kept student's page may have the plainer name that older releases gave it."""
-    files = {marks.student: page_name(marks.student) for marks in grades.students}
-    taken = set(files.values())
-    for student, file in files.items():
-        older = f"{file_name(student)}.html"
-        if older not in taken and not (folder / file).exists():
-            files[student] = older
-    return {student: file for student, file in files.items() if (folder / file).exists()}
 
 
 def _remove_stale_pages(folder: Path, current: set[str]) -> None:

@@ -64,10 +64,10 @@ def grade_class(
         # This comes last, and what is kept for the next run must not include it: it is applied anew each time.
         grades = course.apply(grading.grades(marks, with_reference=True))
         warnings = (*lab.warnings, *download.warnings, *grades.warnings, *earlier.warnings(grades.students))
-        return replace(grades, students=tuple(sorted(grades.students, key=_alphabetical)), warnings=warnings)
+        return replace(grades, students=tuple(sorted(grades.students, key=alphabetical)), warnings=warnings)
 
 
-def _alphabetical(marks: Marks) -> tuple[str, str, str]:
+def alphabetical(marks: Marks) -> tuple[str, str, str]:
     """A letter with an accent comes beside the plain one."""
     letters = unicodedata.normalize("NFKD", marks.name.casefold().translate(_PLAIN_LETTERS))
     return "".join(letter for letter in letters if not unicodedata.combining(letter)), marks.name, marks.student
