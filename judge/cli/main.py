@@ -4,13 +4,21 @@ from typing import Any
 
 import click
 
-from judge.cli import debugging, judging, outside, problems, teaching
-from judge.cli.console import INTERRUPTED, fail
+from judge.cli import debugging, handing_out, judging, outside, problems, teaching
+from judge.cli.console import INTERRUPTED, MISUSED, fail
+from judge.process.invocation import is_handout
+
+_FOR_INSTRUCTORS = ("handout", "grade", "export")
 
 
 class _InOrder(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(self.commands)
+        return [name for name in self.commands if not (is_handout() and name in _FOR_INSTRUCTORS)]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if is_handout() and cmd_name in _FOR_INSTRUCTORS:
+            fail(MISUSED, f"'{cmd_name}' needs the installed judge, and this is a handout")
+        return super().get_command(ctx, cmd_name)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -22,7 +30,14 @@ class _InOrder(click.Group):
 @click.group(
     "judge",
     cls=_InOrder,
-    commands=[*judging.COMMANDS, *debugging.COMMANDS, *outside.COMMANDS, *problems.COMMANDS, *teaching.COMMANDS],
+    commands=[
+        *judging.COMMANDS,
+        *debugging.COMMANDS,
+        *outside.COMMANDS,
+        *problems.COMMANDS,
+        *handing_out.COMMANDS,
+        *teaching.COMMANDS,
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog="Exit status: 0 accepted, 1 the program failed, 2 wrong usage or a bad file, 3 the judge failed.",
 )

@@ -9,7 +9,7 @@ from judge.cli.console import echo, echo_json, exit_with, status_line, warn
 from judge.core.results import CaseResult, Listen, Report, Turn
 from judge.core.verdicts import Verdict
 from judge.engine.options import Options
-from judge.process.system import HOST
+from judge.process.invocation import judge_command
 from judge.reports.screen import reflow, wrap
 from judge.reports.terminal import render_run, render_turn
 from judge.workflows.run import Notify, Progress
@@ -55,7 +55,7 @@ def conclude(report: Report, title: str, rerun: str | None, junit: Path | None, 
 
 def rerun_command(start: Sequence[str], options: Options, words: Sequence[str]) -> str:
     """`start`, each option that can change a verdict, and the program."""
-    command = ["judge", *start]
+    command = list(start)
     for path in options.inputs:
         command += ["--input", str(path)]
     for name in ("case", "seed", "budget", "time_limit", "memory_limit", "batch", "sandbox", "tty"):
@@ -66,4 +66,4 @@ def rerun_command(start: Sequence[str], options: Options, words: Sequence[str]) 
         command += ["--flags", shlex.join(options.flags)]
     if len(words) > 1 or (words and words[0].startswith("-")):
         command.append("--")
-    return printable(HOST.quote([*command, *(words or ["--reference"])]))
+    return printable(judge_command(*command, *(words or ["--reference"])))

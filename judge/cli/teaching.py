@@ -8,7 +8,7 @@ import click
 
 from judge.cli import options
 from judge.cli.console import FAILED, JUDGE_FAILED, MISUSED, Command, echo, echo_json, fail, status_line, warn
-from judge.process.system import HOST
+from judge.process.invocation import judge_command
 from protocols.violations import printable
 
 no_sandbox = click.option("--no-sandbox", is_flag=True, help="Run submissions with all of your own rights.")
@@ -21,7 +21,7 @@ no_sandbox = click.option("--no-sandbox", is_flag=True, help="Run submissions wi
 def init(problem: str, folder: Path, lang: str) -> None:
     """Write a starter program into DIR.
 
-    It speaks the protocol and solves the smallest cases. No file is ever overwritten.
+    It speaks the protocol and flushes each line. No file is ever overwritten.
     """
     from judge.engine.options import Options
     from judge.workflows.lab.as_problem import choose_problem
@@ -29,7 +29,7 @@ def init(problem: str, folder: Path, lang: str) -> None:
 
     key, _ = choose_problem(problem, Options())
     path = write_starter(key, lang, folder)
-    echo(printable(f"Wrote {path}. Fill in solve(), then:\n  {HOST.quote(['judge', 'run', problem, str(path)])}"))
+    echo(printable(f"Wrote {path}. Fill in solve(), then:\n  {judge_command('run', problem, str(path))}"))
 
 
 @click.command(cls=Command)
@@ -150,7 +150,7 @@ def export(source: str, folder: Path, kind: str, no_sandbox: bool) -> None:
 
         for warning in export_package(problem_key(source), folder, legacy=kind == "icpc-legacy"):
             warn(warning)
-        echo(printable(f"Wrote {folder}. Check it with:\n  {HOST.quote(['judge', 'verify', str(folder)])}"))
+        echo(printable(f"Wrote {folder}. Check it with:\n  {judge_command('verify', str(folder))}"))
 
 
 @click.command(cls=Command)

@@ -26,6 +26,7 @@ from judge.languages.program import PACKAGES_FOLDER, Program
 from judge.languages.registry import Languages
 from judge.languages.solutions import solutions_in, solutions_under
 from judge.process.command import Sandbox
+from judge.process.invocation import is_handout
 from judge.process.system import SYSTEM
 from judge.tasks.expectations import Timing
 from judge.tasks.loading import load_task
@@ -216,6 +217,8 @@ def _words(choice: ProgramChoice) -> list[str]:
 
 
 def _reference(task: Task, batch: bool) -> Source:
+    if is_handout() and not task.references:
+        raise UsageError("a handout has no reference contestant; name a program of your own")
     if batch not in task.references:
         form = " for the batch form" if task.references else ""
         kinds = "A plug-in's is its solve() method, and a package's is its first accepted submission"

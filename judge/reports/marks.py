@@ -20,7 +20,7 @@ _SMALL_FILE = "small.in"
 def render_check(grades: Grades, program: Path) -> str:
     [marks] = grades.students
     rows = [_row(group) for group in marks.groups]
-    summary = paragraphs(table(rows, left=("group", "verdict")), wrap(_conclusion(marks)))
+    summary = paragraphs(table(rows, left=("group", "verdict")), wrap(_conclusion(marks)), _withheld(grades.lab))
     start = paragraphs(_program(marks), "" if grades.protections else "It ran without a sandbox.")
     if marks.obstacle:
         return paragraphs(start, explain(CaseResult("", None, marks.obstacle.verdict, marks.obstacle.message), summary))
@@ -39,7 +39,13 @@ def render_lab(lab: Lab) -> str:
         for group in lab.groups
     ]
     late = f"\nLate work loses {lab.late_penalty:g}% of its marks." if lab.late_penalty else ""
-    return section(f"Lab: {lab.title} ({lab.max_score} points)", "\n".join(groups) + late)
+    title = f"Lab: {lab.title} ({lab.max_score} points)"
+    return paragraphs(section(title, "\n".join(groups) + late), _withheld(lab))
+
+
+def _withheld(lab: Lab) -> str:
+    points = lab.withheld_points
+    return wrap(f"Hidden groups give up to {points} more, and run only when your work is graded.") if points else ""
 
 
 def _row(group: GroupMarks) -> dict[str, str]:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from judge.core.space import CaseSpace
+from judge.process.invocation import judge_command
 from judge.reports.layout import counted, figure, paragraphs, prose_section, section, table
 from judge.tasks.expectations import Timing
 from judge.tasks.task import QueryBounds, Task
@@ -13,7 +14,7 @@ _MAX_TEST_NAMES = 8
 
 def render_catalog(tasks: Mapping[str, Task]) -> str:
     rows = [{"problem": name, "task": printable(task.statement.title)} for name, task in tasks.items()]
-    return paragraphs(table(rows, left=("problem", "task")), "'judge show PROBLEM' gives the rules.")
+    return paragraphs(table(rows, left=("problem", "task")), f"'{judge_command('show', 'PROBLEM')}' gives the rules.")
 
 
 def render_problem(task: Task, bounds: Mapping[int, QueryBounds]) -> str:

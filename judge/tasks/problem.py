@@ -15,6 +15,7 @@ from judge.core.space import CaseSpace
 from judge.core.verdicts import Decision, Verdict, decide
 from judge.files import read_text
 from judge.languages.program import Program
+from judge.process.invocation import is_handout
 from judge.process.talk import talk
 from judge.tasks.diagnosis import find_cause, hint_from_dialogue
 from judge.tasks.experiments import Experiments
@@ -36,7 +37,9 @@ def load(key: str) -> Task:
         key,
         ProblemReferee(key),
         problem.time_limit,
-        statement=Statement(problem.title, problem.statement, protocol, problem.batch_statement, shorthand),
+        statement=Statement(
+            problem.title, problem.statement, protocol, problem.batch_statement, shorthand, problem.query_word
+        ),
         files=(plugin[0],) if plugin else (),
         generator=ProblemGenerator(CaseSpace.of(problem), key),
         batch_time_limit=problem.batch_time_limit,
@@ -47,6 +50,8 @@ def load(key: str) -> Task:
 
 
 def _contestant(name: str) -> dict[bool, OwnCode]:
+    if is_handout():
+        return {}
     code = "from contestant.cli import main; main({!r})"
     return {False: OwnCode(code.format([name])), True: OwnCode(code.format([name, "--batch"]))}
 

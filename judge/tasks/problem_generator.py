@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from importlib.util import find_spec
 from itertools import islice
 from typing import Any
 
@@ -31,7 +32,7 @@ class ProblemGenerator(Generator):
 
     def drawn(self, count: int, seed: int) -> list[Given]:
         """Hypothesis only draws. The cases then run on all cores, and are shrunk like those of any size."""
-        if not self._problem.provides("strategy"):
+        if not (self._problem.provides("strategy") and find_spec("hypothesis")):  # A handout has none.
             return []
         legal = filter(self._is_large_enough, _draw(self._problem.strategy(), count, seed))
         cases = dict.fromkeys(Given.of(self._problem, "", [hidden]) for hidden in legal)

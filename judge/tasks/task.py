@@ -67,6 +67,7 @@ class Statement:
     protocol: str = ""
     batch_form: str = ""
     shorthand: str = ""  # for a person who plays
+    query_word: str = ""
 
 
 @dataclass(frozen=True)

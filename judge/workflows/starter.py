@@ -1,13 +1,18 @@
 """Writes a program for a student to start from."""
 
+import re
 from pathlib import Path
 
 import jinja2
 
 from judge.core.errors import UsageError
-from judge.files import make_folder
+from judge.engine.options import Options
+from judge.engine.session import Session
+from judge.files import file_name, make_folder
+from judge.languages.language import Language
 from judge.languages.registry import LANGUAGES, language_named
-from judge.problems import BUILT_IN
+from judge.process.invocation import is_handout
+from judge.tasks.task import Task
 
 _ANSWERS = {
     "tournament": "all of 1..n, so that each is less than the next",
@@ -20,27 +25,16 @@ _CELLS = {
 }
 
 
-def write_starter(problem: str, language_name: str, folder: Path) -> Path:
-    if problem not in BUILT_IN:
-        raise UsageError(f"there are starters for {', '.join(BUILT_IN)}; not for '{problem}'")
+def write_starter(key: str, language_name: str, folder: Path) -> Path:
     language = language_named(language_name)
     if language is None:
         choices = ", ".join(known.key for known in LANGUAGES)
         raise UsageError(f"there is no starter in '{language_name}'; choose from {choices}")
-    path = folder / f"{language.starter_stem}{language.suffixes[0]}"
-    templates = jinja2.Environment(
-        loader=jinja2.PackageLoader("judge.languages", "known"),
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        keep_trailing_newline=True,
-    )
-    text = templates.get_template(f"{language.key}.jinja").render(
-        problem=problem,
-        about=f"A starter for {problem}. 'judge show {problem}' gives the rules. Print debug text to standard error.",
-        compares=f"-1, 0 or 1 as {_CELLS[problem]} is below, equal to or above v." if problem in _CELLS else "",
-        task=f"Fill this in: list {_ANSWERS[problem]}.",
-        so_far=f"As it stands, it is right only for n {'= 1' if problem in _CELLS else '<= 2'}.",
-    )
+    with Session(Options(jobs=1)) as session:
+        task = session.load(key, build_tools=False)
+    command = f"'judge show {key}'" if key in _ANSWERS else "'judge show'"
+    text = starter_text(task, language, "README.html" if is_handout() else command)
+    path = folder / starter_name(language)
     make_folder(folder)
     try:
         with path.open("x", encoding="utf-8") as file:
@@ -48,3 +42,43 @@ def write_starter(problem: str, language_name: str, folder: Path) -> Path:
     except FileExistsError:
         raise UsageError(f"{path} exists already, and is left as it is") from None
     return path
+
+
+def starter_name(language: Language) -> str:
+    return f"{language.starter_stem}{language.suffixes[0]}"
+
+
+def starter_text(task: Task, language: Language, rules: str) -> str:
+    """`rules` says where a student finds the statement."""
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader("judge.languages", "known"),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        keep_trailing_newline=True,
+    )
+    about = f"A starter for {file_name(task.name)}. {rules} gives the rules. Print debug text to standard error."
+    if task.key in _ANSWERS:
+        return templates.get_template(f"{language.key}.jinja").render(_built_in_words(task.key), about=about)
+    return templates.get_template(f"{language.key}.general.jinja").render(_general_words(task), about=about)
+
+
+def _built_in_words(problem: str) -> dict[str, str]:
+    cell = _CELLS.get(problem)
+    return {
+        "problem": problem,
+        "compares": f"-1, 0 or 1 as {cell} is below, equal to or above v." if cell else "",
+        "task": f"Fill this in: list {_ANSWERS[problem]}.",
+        "so_far": f"As it stands, it is right only for n {'= 1' if cell else '<= 2'}.",
+    }
+
+
+def _general_words(task: Task) -> dict[str, str]:
+    """Only an outside interactor knows its protocol, so that starter just sends and receives lines."""
+    if not task.has_own_rules:
+        return {"word": "", "task": "Fill this in. As it stands, it sends the judge's first line back."}
+    word = task.statement.query_word
+    return {
+        "word": word if re.fullmatch(r"[A-Za-z0-9_-]+", word) else "?",  # It goes into a string in any language.
+        "asks": "Sends one query, and returns the judge's reply.",
+        "task": "Fill this in: ask, then return what follows the word 'answer'.",
+    }

@@ -8,6 +8,7 @@ LAB_KEYS = SETTINGS | {
     "title": TEXT,
     "seed": NUMBER,
     "late_penalty": NUMBER,
+    "withheld_points": NUMBER,
     "flag": LIST,
     "language": TABLE,
     "group": LIST,

@@ -30,6 +30,7 @@ class Lab:
     late_penalty: float = 0  # per cent of the marks
     flags: tuple[str, ...] = ()  # regular expressions that put a note in a student's row
     settings: Options = field(default_factory=Options)  # those at the top of the file, which a group may change
+    withheld_points: float = 0  # in a handout: those of the hidden groups, which it lacks
 
     @property
     def warnings(self) -> tuple[str, ...]:
@@ -93,7 +94,15 @@ def read_lab(
             _check_together(groups)
         title = printable(fields.get("title", task.name))
         return Lab(
-            path, title, task, fields.get("seed"), tuple(groups), _late_penalty(fields), _flags(fields), settings
+            path,
+            title,
+            task,
+            fields.get("seed"),
+            tuple(groups),
+            _late_penalty(fields),
+            _flags(fields),
+            settings,
+            withheld_points=_withheld_points(fields),
         )
 
 
@@ -108,6 +117,13 @@ def _late_penalty(fields: dict[str, Any]) -> float:
     if not 0 <= penalty <= 100:
         raise UsageError(f"late_penalty is a percentage from 0 to 100, not {penalty}")
     return penalty
+
+
+def _withheld_points(fields: dict[str, Any]) -> float:
+    points: float = fields.get("withheld_points", 0)
+    if not 0 <= points < float("inf"):
+        raise UsageError(f"withheld_points must be 0 or more, not {points}")
+    return points
 
 
 def _flags(fields: dict[str, Any]) -> tuple[str, ...]:

@@ -1,0 +1,1 @@
+"""`judge handout`: what students get of a lab."""

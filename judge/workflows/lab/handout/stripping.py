@@ -1,0 +1,128 @@
+"""Takes the solution out of a plug-in: `solve`, and whatever only it uses. Comments go too."""
+
+import ast
+import symtable
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
+
+from judge.core.errors import UsageError
+from judge.core.problem import Adversary, Problem
+
+_LEFT_OUT = {"solve", "strategy"}  # The second needs Hypothesis, which a handout lacks.
+_CALLED_BY_JUDGE = {*dir(Problem), *dir(Adversary), *Problem.__annotations__}
+_LOOKUPS = {"getattr", "globals", "vars"}
+
+
+@dataclass(eq=False)
+class _Part:
+    """A statement at the top of the file or of a class. A class's own part is only its heading."""
+
+    node: ast.stmt
+    owner: "_Part | None"
+    defines: set[str]
+    uses_globals: set[str]
+    uses_attributes: set[str]
+    is_optional: bool  # whether it only matters to code that names it
+
+    def is_used_by(self, other: "_Part") -> bool:
+        if self.owner is None:
+            return bool(self.defines & other.uses_globals)
+        if other is self.owner:
+            return not self.is_optional
+        return bool(self.defines & (other.uses_attributes | other.uses_globals))
+
+
+def without_solution(source: bytes, problem_classes: Collection[str]) -> ast.Module:
+    """`problem_classes` names the file's subclasses of `Problem`, and their bases."""
+    tree = ast.parse(source)
+    tree.body = [single for node in tree.body for single in _one_name_each(node)]
+    parts = list(_parts(tree, problem_classes))
+    secret = {part for part in parts if _is_secret(part, problem_classes)}
+    helpers = _reached(secret, parts)
+    roots = [
+        part
+        for part in parts
+        if part.owner is None and part not in secret and (part not in helpers or not part.is_optional)
+    ]
+    for part in parts:  # Code that the solution does not use may be called in ways that cannot be seen here.
+        part.is_optional &= part in helpers
+    kept = _reached(roots, [part for part in parts if part not in secret])
+    for part in parts:
+        if part in kept and "solve" in part.uses_attributes:
+            raise UsageError(
+                f"line {part.node.lineno}: this code uses 'solve', which a handout leaves out; make it work without"
+            )
+    nodes = {part.node for part in kept}
+    tree.body = [node for node in tree.body if node in nodes]
+    for node in tree.body:
+        if isinstance(node, ast.ClassDef):
+            node.body = [member for member in node.body if member in nodes] or [ast.Pass()]
+    return tree
+
+
+def _reached(start: Iterable[_Part], parts: list[_Part]) -> set[_Part]:
+    found = set(start)
+    while more := {
+        part
+        for part in parts
+        if part not in found
+        and (part.owner is None or part.owner in found or not part.owner.is_optional)
+        and any(part.is_used_by(user) for user in found)
+    }:
+        found |= more
+    return found
+
+
+def _is_secret(part: _Part, problem_classes: Collection[str]) -> bool:
+    if part.owner:
+        return bool(part.defines & _LEFT_OUT and part.owner.defines & set(problem_classes))
+    # Code for running the file as a script tends to try the solution.
+    return isinstance(part.node, ast.If) and ast.unparse(part.node.test) == "__name__ == '__main__'"
+
+
+def _one_name_each(node: ast.stmt) -> list[ast.stmt]:
+    if isinstance(node, ast.Import):
+        return [ast.copy_location(ast.Import([alias]), node) for alias in node.names]
+    return [node]
+
+
+def _parts(tree: ast.Module, problem_classes: Collection[str]) -> Iterator[_Part]:
+    for node in tree.body:
+        names = _defined(node)
+        if not isinstance(node, ast.ClassDef):
+            yield _Part(node, None, names, *_used(node), is_optional=bool(names))
+            continue
+        is_problem = node.name in problem_classes
+        heading = ast.Tuple([*node.bases, *node.decorator_list, *(keyword.value for keyword in node.keywords)])
+        owner = _Part(node, None, names, *_used(heading), is_optional=not is_problem)
+        yield owner
+        for member in node.body:
+            names = _defined(member)
+            is_special = not names or any(name in _CALLED_BY_JUDGE or name.startswith("__") for name in names)
+            is_field = isinstance(member, ast.AnnAssign) or not (is_problem or isinstance(member, ast.FunctionDef))
+            yield _Part(member, owner, names, *_used(member), is_optional=not (is_special or is_field))
+
+
+def _defined(node: ast.stmt) -> set[str]:
+    if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+        return {node.name}
+    if isinstance(node, ast.Import | ast.ImportFrom):
+        return {(alias.asname or alias.name).partition(".")[0] for alias in node.names}
+    if isinstance(node, ast.Assign | ast.AnnAssign):
+        targets = node.targets if isinstance(node, ast.Assign) else [node.target]
+        return {target.id for target in targets if isinstance(target, ast.Name)}
+    return set()
+
+
+def _used(node: ast.AST) -> tuple[set[str], set[str]]:
+    """The global names and the attributes that it may read."""
+    names: set[str] = set()
+    scopes = [symtable.symtable(ast.unparse(node), "plug-in", "exec")]
+    for scope in scopes:
+        names |= {symbol.get_name() for symbol in scope.get_symbols() if symbol.is_global() and symbol.is_referenced()}
+        scopes += scope.get_children()
+    inside = list(ast.walk(node))
+    names |= {own.target.id for own in inside if isinstance(own, ast.AugAssign) and isinstance(own.target, ast.Name)}
+    attributes = {own.attr for own in inside if isinstance(own, ast.Attribute)}
+    texts = {own.value for own in inside if isinstance(own, ast.Constant) and isinstance(own.value, str)}
+    return (names | texts, attributes | texts) if names & _LOOKUPS else (names, attributes)
