@@ -34,10 +34,8 @@ def test_a_bare_python_gives_the_instructors_marks_for_the_public_groups():
     write("cases/SECRET.in", "1\n7\n")
     write("peak.py", PEAK)
     top = '# SECRET\nproblem = "peak.py"\ntitle = "<b>é"\nseed = 987654321\nflag = "SECRET"\n'
-    write(
-        "lab.toml",
-        f'{top}{GROUP}n = 1\n{GROUP.replace("open", "files")}inputs = "cases/a*"\n{SECRET_GROUP}inputs = "cases/S*"',
-    )
+    from_files = GROUP.replace("open", "files") + 'inputs = "cases/a*"\n'
+    write("lab.toml", f'{top}{GROUP}n = 1\n{from_files}{SECRET_GROUP}inputs = "cases/S*"')
     cli("handout", "lab.toml", "out", status=0)
     texts = [f"{file} {file.read_text()}" for file in Path("out").rglob("*.*") if file.suffix != ".pyz"]
     assert not [text for text in texts if any(word in text for word in ("SECRET", "987654321", "middle", "<b>é</"))]
