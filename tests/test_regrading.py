@@ -59,6 +59,14 @@ def test_one_student_is_graded_into_the_class():
         assert archive.read("studentb_LATE_1002_50002_feedback.html") == page
 
 
+def test_a_kept_row_keeps_its_mark_when_the_lab_has_other_groups():
+    write("lab.toml", Path("lab.toml").read_text().replace('name = "sorted"', 'name = "new"'))
+    write("one/z.py", RIGHT)
+    row = grade("one", "canvas-out")[0]
+    assert (row["score"], row["groups"][0]["name"], "have changed" in row["note"]) == (10, "sorted", True)
+    assert "JE" not in Path("canvas-out/index.html").read_text().partition("</style>")[2]
+
+
 def test_a_judge_error_does_not_replace_a_mark(monkeypatch):
     def unreadable(student, name, _):
         return Submission(student, name, None, Decision(Verdict.JE, "the disk failed"))

@@ -37,12 +37,8 @@ def write_gradebook(grades: Grades, out: Path) -> None:
 def render_summary(grades: Grades, out: Path) -> str:
     rows = [
         {"group": group.name, "points": str(group.points)}
-        | {
-            "verdicts": tally(
-                marks.groups[place].verdict for marks in grades.students if marks.has_played(marks.groups[place])
-            )
-        }
-        for place, group in enumerate(grades.lab.groups)
+        | {"verdicts": tally(own.verdict for marks in grades.students if (own := marks.group(group.name)))}
+        for group in grades.lab.groups
     ]
     scores = [marks.score for marks in grades.students if marks.score is not None]
     mean = f", mean {statistics.mean(scores):.1f} of {grades.lab.max_score}" if scores else ""
@@ -91,7 +87,7 @@ def _grade_rows(grades: Grades) -> list[list[object]]:
         ["student", "score", "max_score", *headings, "name", "note", "format", "id", "late", "main"]
     ]
     for marks in grades.students + grades.missing:
-        by_group = [None] * len(headings) if marks.missing else [group.score for group in marks.groups]
+        by_group = [own.score if (own := marks.group(group.name)) else None for group in grades.lab.groups]
         scores = [marks.score, grades.lab.max_score, *by_group]
         rows.append(
             [marks.student, *scores, marks.name, marks.note, FORMAT, marks.id, "yes" if marks.late else "", marks.main]

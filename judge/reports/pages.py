@@ -1,6 +1,5 @@
 """The HTML report: a class page, and a page for each student that holds nothing about anyone else."""
 
-import hashlib
 import statistics
 from collections import Counter
 from contextlib import suppress
@@ -12,13 +11,14 @@ import jinja2
 
 from judge.core.results import FORMAT
 from judge.core.verdicts import MEANINGS
-from judge.files import file_name, write_text
+from judge.files import write_text
 from judge.reports import next_steps, overview
 from judge.reports.drawing import ring
 from judge.reports.failure import both_ends, dialogue_line
 from judge.reports.marks import credit_note
 from judge.reports.standings import chart_of
 from judge.workflows.lab.classroom import alphabetical
+from judge.workflows.lab.copies import stored_name
 from judge.workflows.lab.marks import Grades, Marks
 from judge.workflows.lab.rerun import check_command
 from judge.workflows.lab.rules_text import describe_group
@@ -30,11 +30,8 @@ _MEANINGS[overview.NOT_RUN] = "there was no program to run"
 
 
 def page_name(student: str) -> str:
-    """The file in `students/` for a student's key. No other key has it, even where letter case does not count."""
-    stem = file_name(student)
-    if stem != student or not (student.isascii() and student == student.lower()):
-        stem += "~" + hashlib.sha256(student.encode(errors="surrogatepass")).hexdigest()[:8]
-    return f"{stem}.html"
+    """The file in `students/` for a student's key."""
+    return f"{stored_name(student)}.html"
 
 
 def write_pages(grades: Grades, out: Path) -> None:

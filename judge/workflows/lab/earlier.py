@@ -6,12 +6,11 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from judge.core.verdicts import Verdict
 from judge.languages.entries import Entry
 from judge.workflows.lab.copies import stored_name
 from judge.workflows.lab.downloads import Download, claims_of
 from judge.workflows.lab.labfile import Lab
-from judge.workflows.lab.marks import GroupMarks, Marks
+from judge.workflows.lab.marks import Marks
 from judge.workflows.lab.sites.claims import Claim, Listing, some_of
 from judge.workflows.lab.stored import Row
 from judge.workflows.lab.submissions import Submission
@@ -30,11 +29,11 @@ class Earlier:
         self.others = [row.marks for key, row in self._rows.items() if key not in keys and row.marks.id not in ids]
 
     def merge(self, judged: Iterable[Marks], lab: Lab, basis: str) -> list[Marks]:
-        rows = [_fitted(marks, lab, basis) for marks in self.others]
+        rows = [_annotated(marks, lab, basis) for marks in self.others]
         for new in judged:
             old = self._rows[new.student].marks if new.student in self._rows else None
             if old and new.earned is None and old.earned is not None and _may_be_same_files(old, new):
-                old = _fitted(old, lab, basis)
+                old = _annotated(old, lab, basis)
                 rows.append(replace(old, notes=(*old.notes, _FAILED + new.reason), regrade_failed=True))
             else:
                 rows.append(new)
@@ -70,18 +69,13 @@ def _may_be_same_files(old: Marks, new: Marks) -> bool:
     return new.digest in (None, old.digest) if old.digest else bool(old.earned)
 
 
-def _fitted(marks: Marks, lab: Lab, basis: str) -> Marks:
-    """Reports have a column for each of the lab's groups. The mark stays that of the groups as they were."""
+def _annotated(marks: Marks, lab: Lab, basis: str) -> Marks:
+    """With a note if the lab is not the one that gave these marks."""
     notes = tuple(note for note in marks.notes if note != _CHANGED and not note.startswith(_FAILED))
-    own = {(group.name, group.points): group for group in marks.groups}
-    has_same_groups = own.keys() == {(group.name, group.points) for group in lab.groups}
-    if not has_same_groups or marks.basis not in (None, basis):
+    points_then, points_now = ({group.name: group.points for group in own.groups} for own in (marks, lab))
+    if points_then != points_now or marks.basis not in (None, basis):
         notes += (_CHANGED,)
-    groups = tuple(
-        replace(own.get((group.name, group.points)) or GroupMarks.unplayed(group, Verdict.JE), hidden=group.hidden)
-        for group in lab.groups
-    )
-    return replace(marks, groups=groups, former_groups=() if has_same_groups else marks.groups, notes=notes)
+    return replace(marks, notes=notes)
 
 
 def _with_new_keys(rows: Sequence[Row], download: Download) -> list[Row]:

@@ -97,16 +97,15 @@ class Marks:
     digest: str | None = None  # of the files that were judged
     basis: str | None = None  # stands for the cases and the way to score them
     feedback_name: str | None = None  # under which the course site takes this student's page
-    former_groups: tuple[GroupMarks, ...] = ()  # These give a kept mark, if the lab has other groups by now.
     regrade_failed: bool = False  # The marks are kept because this run ended in a JE.
 
     @property
     def label(self) -> str:
         return self.student if self.name in ("", self.student) else f"{self.name} ({self.student})"
 
-    def has_played(self, group: GroupMarks) -> bool:
-        """Not so for a group that came into the lab after these marks were given."""
-        return not self.former_groups or group.score is not None
+    def group(self, name: str) -> GroupMarks | None:
+        """A kept row has the groups that the lab had at its time."""
+        return next((group for group in self.groups if group.name == name), None)
 
     @property
     def max_score(self) -> float:
@@ -115,7 +114,7 @@ class Marks:
     @property
     def earned(self) -> float | None:
         """The groups' sum. None after a JE: the judge's failure must not pass for a mark."""
-        scores = [group.score for group in self.former_groups or self.groups]
+        scores = [group.score for group in self.groups]
         return None if self.missing or None in scores else total([score or 0 for score in scores])
 
     @property
@@ -172,7 +171,7 @@ class Marks:
             "adjustments": [asdict(change) for change in self.adjustments],
             "main": self.main,
             "passed_over": list(self.passed_over),
-            "groups": [group.to_json() for group in self.former_groups or self.groups],
+            "groups": [group.to_json() for group in self.groups],
         }
 
     def to_stored_json(self) -> dict[str, Any]:
