@@ -11,7 +11,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from support import cli, cli_json, write
+from support import cli, cli_json, need, write
 
 from judge.core.errors import UsageError
 from judge.workflows.lab.handout.handout import gather_handout
@@ -69,6 +69,27 @@ def test_the_commands_work_with_no_cache_and_name_the_archive():
     old = "import sys, runpy; sys.version_info = (3, 9, 0); runpy.run_path('out/judge.pyz')"
     [line] = subprocess.run([sys.executable, "-c", old], capture_output=True, text=True).stderr.splitlines()
     assert "Python 3.11 or later is needed, and this is 3.9" in line
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(
+    ("key", "tool", "stub", "solved"),
+    [
+        ("c", "gcc", '"answer %d", 1', '"answer %d", 1 + atoi(ask("%d", 2))'),
+        ("cpp", "g++", "return {1}", "return {1 + std::stoi(ask(2))}"),
+        ("python", "python3", "return [1]", "return [1 + int(ask(2))]"),
+        ("java", "javac", "asList(1)", "asList(1 + Integer.parseInt(ask(2)))"),
+        ("javascript", "node", "return [1]", "return [1 + Number(ask(2))]"),
+        ("rust", "rustc", "vec![1]", 'vec![1 + ask("2".to_string()).parse::<usize>().unwrap()]'),
+        ("go", "go", "return []interface{}{1}", "return []interface{}{1 + ask(2)[0] - '0'}"),
+    ],
+)
+def test_a_plugins_starter_can_ask(key, tool, stub, solved):
+    need(tool)
+    cli("init", EXAMPLES / "peak.py", "--lang", key, "mine", status=0)
+    [file] = Path("mine").iterdir()
+    file.write_text(file.read_text().replace(stub, solved))
+    cli("run", EXAMPLES / "peak.py", file, "--family=rising", "--n=2", status=0)
 
 
 def test_a_package_loses_its_submissions_and_hidden_tests():

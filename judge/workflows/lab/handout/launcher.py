@@ -5,6 +5,7 @@ The archive holds a copy of this module, which runs before the judge can be impo
 
 import hashlib
 import os
+import runpy
 import shutil
 import sys
 import tempfile
@@ -25,11 +26,10 @@ def launch(archive: Path) -> None:
         except KeyboardInterrupt:
             sys.exit(_INTERRUPTED)
         sys.path[0] = str(folder)
-        from judge.__main__ import main
         from judge.process.invocation import start_as_handout
 
         start_as_handout(sys.argv[0])
-        main()
+        runpy.run_module("judge", run_name="__main__")
 
 
 def _unpacked(archive: Path, cleanup: ExitStack) -> Path:
