@@ -132,6 +132,13 @@ def test_what_cannot_be_handed_out_is_refused(plugin, hidden, cause):
         gathered(f'problem = "peak.py"\n{GROUP}n = 1\nhidden = {hidden}')
 
 
+@pytest.mark.long
+def test_a_package_whose_validator_holds_solve_is_refused():
+    cli("export", EXAMPLES / "peak.py", "p", "--format=icpc-legacy", status=0)
+    with pytest.raises(UsageError, match="holds solve"):
+        gathered(f'problem = "p"\ntime_limit = 1\n{GROUP}')
+
+
 def test_helpers_go_only_if_nothing_else_uses_them():
     source = b"""
 import heapq, math

@@ -30,9 +30,10 @@ def render_readme(handout: Handout) -> str:
 
 def render_summary(handout: Handout, folder: Path) -> str:
     lab = handout.lab
+    points = f"{lab.max_score} point{'s' * (lab.max_score != 1)}"
     hidden = f"; {lab.withheld_points} more are hidden" if lab.withheld_points else ""
     return (
-        f"Wrote {folder}, with {counted(len(lab.groups), 'group')} for {lab.max_score} point{'s' * (lab.max_score != 1)}{hidden}.\n"
+        f"Wrote {folder}, with {counted(len(lab.groups), 'group')} for {points}{hidden}.\n"
         "Give students the whole folder. They start with README.html, and check their work there with:\n"
         f"  python judge.pyz check lab.toml {handout.starters['Python']}"
     )

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from judge.core.cases import Test
+from judge.core.errors import UsageError
 from judge.engine.session import Session
 from judge.tables import read_toml
 from judge.tasks.copying import FOLDER
@@ -61,6 +62,10 @@ def _package(task: Task, tests: list[Test]) -> tuple[str, Files]:
     root = Path(task.key)
     files = [file for part in _PACKAGE_PARTS for file in files_under(root / part)]
     files = [file for file in files if not _explains_solution(file.relative_to(root))]
+    if any(map(_bundles_solution, files)):
+        raise UsageError(
+            f"{root} was exported from a plug-in, and its validator holds solve(); name the plug-in in the lab file"
+        )
     for test in tests:
         assert test.input
         folders = [folder for folder in test.input.parents if folder.is_relative_to(root)]
@@ -68,6 +73,12 @@ def _package(task: Task, tests: list[Test]) -> tuple[str, Files]:
         files += filter(Path.is_file, [*_files_of(test), test.input.with_suffix(".yaml"), *settings])
     place = f"{FOLDER}/{root.name}"
     return place, {f"{place}/{file.relative_to(root).as_posix()}": file for file in files}
+
+
+def _bundles_solution(file: Path) -> bool:
+    """Every validator from `judge export` holds the empty `Problem.solve`. A second one is a plug-in's."""
+    code = file.read_bytes() if file.suffix == ".py" else b""
+    return b"Written by interactive-judge" in code and code.count(b"def solve(") > 1
 
 
 def _explains_solution(path: Path) -> bool:
