@@ -224,7 +224,7 @@ def test_pages_are_private_and_their_commands_give_the_verdict(page):
 @pytest.mark.long
 def test_a_matrix_has_labels_a_true_caption_and_every_column_in_print(page):
     write("class/silent.py", "pass")
-    write("class/first.py", "n = int(input()); print('answer', *range(1, n + 1))")
+    write("class/first.py", "n = int(input().split()[0]); print('answer', *range(1, n + 1))")
     page.goto(grade("keys", "family = 'random'\nn = 10"))
     for name, is_marked in [("silent", False), ("first", True)]:
         page.locator("#students").get_by_role("link", name=name).click()

@@ -73,5 +73,5 @@ for (const link of document.querySelectorAll("a[data-cause]")) {
 }
 form.addEventListener("input", () => { filterRows(); save(); });
 form.addEventListener("submit", (event) => event.preventDefault());
-addEventListener("hashchange", restore);
+addEventListener("hashchange", () => (location.hash === "#list" ? save() : restore()));
 restore();
