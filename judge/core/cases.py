@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from hashlib import sha256
 from pathlib import Path
 from random import Random
 from typing import Any, Union
 
+from judge.core.conversation import Conversation
 from judge.core.dialogue import Batch, Dialogue, Game
 from judge.core.problem import ADVERSARY, AnyProblem
 
@@ -19,6 +21,7 @@ class Generated:
     n: int
     index: int = 0
     seed: int = 0
+    as_if_from_file: bool = False  # If so, its noise depends on the instance alone, so a saved input repeats the game.
 
     @property
     def name(self) -> str:
@@ -26,6 +29,11 @@ class Generated:
 
     def random(self) -> Random:
         return Random(f"{self.seed}/{self.name}")  # Seeding by text is the same on every machine.
+
+    @property
+    def noise(self) -> str | None:
+        """Seeds a plug-in's `game.random`. Transcripts hold it, so it must not give the seed away."""
+        return None if self.as_if_from_file else sha256(f"noise/{self.seed}/{self.name}".encode()).hexdigest()
 
     def instances(self, problem: AnyProblem, batch: bool = False) -> list[Any]:
         random, generate = self.random(), problem.families()[self.family]
@@ -42,6 +50,7 @@ class Given:
     name: str
     n: int
     packed: tuple[str, ...]
+    noise: str | None = None
 
     @classmethod
     def of(cls, problem: AnyProblem, name: str, instances: list[Any]) -> Given:
@@ -76,8 +85,6 @@ def games_of(problem: AnyProblem, case: Generated) -> list[Generated]:
     """
     if not is_adaptive(case):
         return [case]
-    if not set(problem.hard_families) <= set(problem.families()):
-        raise ValueError(f"hard_families must be a tuple of names from families(), not {problem.hard_families!r}")
     return [case, *(replace(case, family=family) for family in problem.hard_families)]
 
 
@@ -88,8 +95,10 @@ def start_game(problem: AnyProblem, case: Case, batch: bool, budget: int | None)
     return start_dialogue(problem, case, budget)
 
 
-def start_dialogue(problem: AnyProblem, case: Case, budget: int | None) -> Dialogue:
+def start_dialogue(problem: AnyProblem, case: Case, budget: int | None) -> Game:
     assert not isinstance(case, Test)
+    if problem.has_own_protocol:
+        return Conversation(problem, case.instances(problem)[0], case.noise, budget)
     if isinstance(case, Generated) and case.family == ADVERSARY:
         hidden, n = problem.adversary(case.n, case.random()), case.n
     else:

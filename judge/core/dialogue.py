@@ -26,12 +26,14 @@ _PLAIN_QUERY_BYTES = 128
 
 
 class Game(ABC):
-    """What the interactive and the batch form share."""
+    """What all forms of a game share."""
 
     def __init__(self, problem: AnyProblem, n: int, opening: str, reader: LineReader) -> None:
         self.problem = problem
         self.n = n
         self.opening = opening.encode()
+        self.queries = 0
+        self.budget: int | None = None
         self.fault: Violation | None = None
         self.why_bad: str | None = None  # what was wrong with a bad line, without the line itself
         self.answer: list[str] | None = None  # the last one given, right or wrong
@@ -143,8 +145,7 @@ class Dialogue(Game):
 
     def __init__(self, problem: AnyProblem, hidden: Any, n: int, budget: int) -> None:
         super().__init__(problem, n, format_greeting(n, budget), LineReader(line_cap(n), output_cap(n, budget)))
-        self.budget = budget
-        self.queries = 0
+        self.budget: int = budget
         self._hidden = hidden
         self._reply = hidden.reply if isinstance(hidden, Adversary) else MethodType(problem.reply, hidden)
         self._lines = _ReplyLines()

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Coroutine, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from inspect import iscoroutinefunction
 from random import Random
 from typing import Any, Callable, Generic, Optional, TypeVar
 
@@ -61,24 +62,12 @@ class Problem(ABC, Generic[Hidden]):
     hard_families: Sequence[str] = ()  # An adversary's case also plays an instance of each.
 
     @abstractmethod
-    def budget(self, n: int) -> int:
-        """How many queries a contestant may make."""
-
-    @abstractmethod
     def families(self) -> Mapping[str, Callable[[int, Random], Hidden]]:
         """Generators by name, `random` among them. Each makes an instance of size n."""
 
     @abstractmethod
     def size(self, hidden: Hidden) -> int:
         """The N that the contestant is told."""
-
-    @abstractmethod
-    def reply(self, hidden: Hidden, query: list[str]) -> str:
-        """The one-line reply to a query's operands. Raise `BadMessage` if they are illegal."""
-
-    @abstractmethod
-    def check(self, hidden: Hidden, answer: list[str]) -> None:
-        """Raise `WrongAnswer` or `BadMessage` unless the answer's operands are right."""
 
     @abstractmethod
     def format(self, hidden: Hidden) -> str:
@@ -88,10 +77,31 @@ class Problem(ABC, Generic[Hidden]):
     def parse(self, text: str) -> Hidden:
         """The reverse of `format`. Raise `ValueError` for an illegal text."""
 
+    # A problem has either these three, for the usual protocol, or `interact`.
+
+    def budget(self, n: int) -> int:
+        """How many queries a contestant may make."""
+        raise self._lacks("budget")
+
+    def reply(self, hidden: Hidden, query: list[str]) -> str:
+        """The one-line reply to a query's operands. Raise `BadMessage` if they are illegal."""
+        raise self._lacks("reply")
+
+    def check(self, hidden: Hidden, answer: list[str]) -> None:
+        """Raise `WrongAnswer` or `BadMessage` unless the answer's operands are right."""
+        raise self._lacks("check")
+
+    def interact(self, hidden: Hidden, game: Any) -> Coroutine[Any, Any, None]:
+        """Play the judge's side of a whole game, as an `async def`. Returning accepts."""
+        raise self._lacks("interact")
+
     # The rest is optional.
 
     def solve(self, n: int, ask: Callable[..., str]) -> Iterable[object] | None:
-        """A reference solution: learn through `ask(*operands)` and return the answer's operands."""
+        """A reference solution: learn through `ask(*operands)` and return the answer's operands.
+
+        Beside `interact` it is `solve(read, write)`, which plays the contestant's side a line at a time.
+        """
         return None
 
     def adversary(self, n: int, random: Random) -> Adversary[Hidden] | None:
@@ -141,6 +151,13 @@ class Problem(ABC, Generic[Hidden]):
 
     def unpack(self, text: str) -> Hidden:
         return self.parse(text)
+
+    @property
+    def has_own_protocol(self) -> bool:
+        return iscoroutinefunction(self.interact)
+
+    def _lacks(self, method: str) -> TypeError:
+        return TypeError(f"{type(self).__name__} has no method {method}()")
 
     def provides(self, method: str) -> bool:
         """Whether the problem overrides an optional method."""

@@ -11,6 +11,7 @@ from judge.core.errors import JudgeError, UsageError
 from judge.core.failures import describe_failure
 from judge.core.problem import AnyProblem, Problem
 from judge.problems import BUILT_IN, ENTRY_POINT_GROUP
+from judge.tasks.members import Mistake, check_class, check_instance
 
 
 @cache
@@ -45,6 +46,8 @@ def load_problem(key: str) -> AnyProblem:
         return _instantiate(_find(key), key)
     except UsageError:
         raise
+    except Mistake as mistake:
+        raise JudgeError(f"the problem {key} failed to load: {mistake}") from None
     except (Exception, SystemExit) as error:
         raise JudgeError(f"the problem {key} failed to load: {describe_failure(error)}") from None
 
@@ -63,14 +66,13 @@ def _instantiate(found: object, key: str) -> AnyProblem:
     """`found` is a module with one problem class, or such a class, or an instance of one."""
     if isinstance(found, ModuleType):
         found = _only_class(found, key)
-    problem = found() if isinstance(found, type) else found
-    if not isinstance(problem, Problem):
+    kind = found if isinstance(found, type) else type(found)
+    if not issubclass(kind, Problem):
         raise UsageError(f"{key} is not a judge.Problem")
-    for attribute in ("name", "statement"):
-        if not isinstance(getattr(problem, attribute, None), str):
-            raise TypeError(f"{type(problem).__name__} needs a text '{attribute}'")
-    if "random" not in problem.families():
-        raise TypeError("families() must include 'random'")
+    check_class(kind)
+    problem = kind() if found is kind else found
+    assert isinstance(problem, Problem)
+    check_instance(problem)
     return problem
 
 

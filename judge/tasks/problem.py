@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from judge.core.cases import Case, Generated, Given, games_of, start_game
-from judge.core.dialogue import Batch, Dialogue, Game
+from judge.core.conversation import Conversation
+from judge.core.dialogue import Batch, Game
 from judge.core.errors import BadInput, UsageError
 from judge.core.facts import Ending, Rules
 from judge.core.problem import PROTOCOL, AnyProblem, Picture
@@ -19,6 +20,7 @@ from judge.process.invocation import is_handout
 from judge.process.talk import talk
 from judge.tasks.diagnosis import find_cause, hint_from_dialogue
 from judge.tasks.experiments import Experiments
+from judge.tasks.members import doubts
 from judge.tasks.plugins import load_problem, origin
 from judge.tasks.problem_generator import ProblemGenerator
 from judge.tasks.referee import Counts, Played, Referee, Transcript
@@ -30,16 +32,13 @@ MAX_N_TO_PICTURE = 10
 
 def load(key: str) -> Task:
     problem, plugin = load_problem(key), origin(key)
-    protocol = PROTOCOL.format(word=problem.query_word)
-    shorthand = f"'?' may stand for '{problem.query_word}' and '!' for 'answer'. "
     return Task(
         problem.name,
         key,
         ProblemReferee(key),
         problem.time_limit,
-        statement=Statement(
-            problem.title, problem.statement, protocol, problem.batch_statement, shorthand, problem.query_word
-        ),
+        statement=_statement(problem),
+        warnings=tuple(doubts(problem)) if plugin else (),
         files=(plugin[0],) if plugin else (),
         generator=ProblemGenerator(CaseSpace.of(problem), key),
         batch_time_limit=problem.batch_time_limit,
@@ -47,6 +46,14 @@ def load(key: str) -> Task:
         has_own_rules=True,
         references=_solve_method(key, plugin[0]) if plugin else _contestant(key),
     )
+
+
+def _statement(problem: AnyProblem) -> Statement:
+    if problem.has_own_protocol:
+        return Statement(problem.title, problem.statement)
+    protocol = PROTOCOL.format(word=problem.query_word)
+    shorthand = f"'?' may stand for '{problem.query_word}' and '!' for 'answer'. "
+    return Statement(problem.title, problem.statement, protocol, problem.batch_statement, shorthand, problem.query_word)
 
 
 def _contestant(name: str) -> dict[bool, OwnCode]:
@@ -76,7 +83,7 @@ class PlayedGame(Played):
 
     def counts(self) -> Counts:
         game = self.game
-        if not isinstance(game, Dialogue):
+        if isinstance(game, Batch):
             return Counts(game.n)
         return Counts(game.n, game.queries, game.budget, game.problem.lower_bound(game.n))
 
@@ -85,7 +92,9 @@ class PlayedGame(Played):
 
     def header(self) -> dict[str, Any]:
         game = self.game
-        form = {"batch": isinstance(game, Batch), "budget": self.counts().budget}
+        form: dict[str, Any] = {"batch": isinstance(game, Batch), "budget": game.budget}
+        if isinstance(game, Conversation):
+            form |= {"budget": game.fixed_allowance, "noise": game.noise}
         return {"problem": game.problem.name, "n": game.n, **form, "instances": self.instance("").packed}
 
     def instance(self, name: str) -> Given:
@@ -153,7 +162,7 @@ class ProblemReferee(Referee):
         if header.get("problem") != name:
             played = quote(header["problem"]) if "problem" in header else "an outside interactor"
             raise UsageError(f"it is a game of {played}, not of '{name}'")
-        return Given(printable(header["case"]), header["n"], tuple(header["instances"]))
+        return Given(printable(header["case"]), header["n"], tuple(header["instances"]), header.get("noise"))
 
     def check_again(self, transcript: Transcript) -> Played:
         """Feed the program's recorded output to a new game."""

@@ -24,7 +24,10 @@ class ProblemGenerator(Generator):
         return self._problem.format_file(case.instances(self._problem))
 
     def bounds(self, sizes: Sequence[int]) -> list[QueryBounds]:
-        return [QueryBounds(self._problem.budget(n), self._problem.lower_bound(n)) for n in sizes]
+        problem = self._problem
+        return [
+            QueryBounds(None if problem.has_own_protocol else problem.budget(n), problem.lower_bound(n)) for n in sizes
+        ]
 
     def smallest(self, count: int) -> list[Given]:
         legal = filter(self._is_large_enough, self._problem.smallest())

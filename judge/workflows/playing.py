@@ -4,7 +4,8 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from judge.core.cases import Case, start_dialogue
-from judge.core.dialogue import Dialogue
+from judge.core.dialogue import Game
+from judge.core.results import JUDGE
 from judge.core.verdicts import Decision, judge_output
 from judge.tasks.plugins import load_problem
 from protocols.messages import ANSWER, parse_message
@@ -31,12 +32,14 @@ class HandGame:
 
     def greeting(self) -> str:
         game = self._dialogue()
+        if game.problem.has_own_protocol:
+            return game.opening.decode("utf-8", "surrogateescape").rstrip() or "You speak first."
         return f"N = {game.n:,}, and you have {game.budget:,} queries."
 
     def after(self, typed: str) -> tuple["HandGame", str]:
         """The game after one more line, and what to tell the person. A mistyped line changes nothing."""
         game, line = self._dialogue(), typed.encode("utf-8", "surrogateescape") + b"\n"
-        reply, fault = game.feed(line).decode().strip(), game.fault
+        reply, fault = game.feed(line).decode("utf-8", "surrogateescape").strip(), game.fault
         if isinstance(fault, TooManyQueries):
             return self, f"The budget is used up. Give your {ANSWER}."
         is_wrong = isinstance(fault, WrongAnswer) and not isinstance(fault, MalformedAnswer)
@@ -47,6 +50,9 @@ class HandGame:
 
     def recap(self) -> str:
         game = self._dialogue()
+        if game.problem.has_own_protocol:
+            lines = ((who, data.decode("utf-8", "surrogateescape").strip()) for who, data in game.turns())
+            return "\n".join(f"{'judge' if who == JUDGE else 'you':<7}{text}" for who, text in lines)
         queries = [parse_message(line, game.problem.query_word)[1] for line in self.lines]
         return game.problem.recap(game.n, list(zip(queries, self.replies, strict=True)))
 
@@ -57,7 +63,7 @@ class HandGame:
         shown = problem.picture(hidden, game.answer).text if game.n <= MAX_N_TO_PICTURE else problem.format(hidden)
         return End(decision, shown, problem.lower_bound(game.n))
 
-    def _dialogue(self) -> Dialogue:
+    def _dialogue(self) -> Game:
         game = start_dialogue(load_problem(self.key), self.case, self.budget)
         game.feed(b"".join(self.lines))
         return game

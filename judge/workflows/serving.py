@@ -15,7 +15,7 @@ from contextlib import suppress
 from queue import Empty, Queue
 from typing import Callable
 
-from judge.core.dialogue import Dialogue
+from judge.core.dialogue import Game
 from judge.core.verdicts import Decision, judge_output
 
 # After a right answer, how long to wait for the end of input, or for output that must not come.
@@ -25,7 +25,7 @@ _CHUNK_BYTES = 65_536
 
 
 def serve(
-    game: Dialogue, source: int, sink: int, greet: bool = True, while_waiting: Callable[[], None] = lambda: None
+    game: Game, source: int, sink: int, greet: bool = True, while_waiting: Callable[[], None] = lambda: None
 ) -> Decision:
     """`sink` is closed once the judge has said everything."""
     unsent, deadline = bytearray(game.opening if greet else b""), None

@@ -54,6 +54,16 @@ def _tests(problem: AnyProblem, sample: Generated, tests: list[Generated]) -> di
     return files
 
 
+def _interaction_rules(problem: AnyProblem) -> str:
+    largest = max(problem.sizes)
+    if problem.has_own_protocol:
+        return f"Flush standard output after every line.\n\nN is at most {largest:,}."
+    size = f"N is at most {largest:,}, and the budget is then {problem.budget(largest):,} queries."
+    if problem.provides("adversary"):
+        size += "\nThe judge may decide the hidden instance as the game goes."
+    return f"{PROTOCOL.format(word=problem.query_word)}\n\n{size}"
+
+
 def _descriptions(problem: AnyProblem, legacy: bool) -> dict[str, str]:
     title = re.sub(r"[^\w ]|_", " ", problem.name).strip().capitalize()
     identity = {"name": title, "uuid": str(uuid.uuid4())}
@@ -68,11 +78,7 @@ def _descriptions(problem: AnyProblem, legacy: bool) -> dict[str, str]:
     else:
         limits["time_limit"] = float(problem.time_limit)
         settings = {"problem_format_version": "2025-09", **identity, "type": "interactive", "limits": limits}
-    largest = max(problem.sizes)
-    size = f"N is at most {largest:,}, and the budget is then {problem.budget(largest):,} queries."
-    if problem.provides("adversary"):
-        size += "\nThe judge may decide the hidden instance as the game goes."
-    sections = [problem.statement.strip("\n"), f"{PROTOCOL.format(word=problem.query_word)}\n\n{size}"]
+    sections = [problem.statement.strip("\n"), _interaction_rules(problem)]
     task, protocol = (text.replace(r"\end{verbatim}", r"\end {verbatim}") for text in sections)
     statement = (
         f"\\problemname{{{title}}}\n\n{{\\footnotesize\\begin{{verbatim}}\n{task}\n\\end{{verbatim}}}}\n\n"

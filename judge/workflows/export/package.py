@@ -29,7 +29,7 @@ def export_package(key: str, folder: Path, legacy: bool) -> list[str]:
         task = session.load(key, build_tools=False)
         task.require_own_rules("an export")
         space = task.require_generator().space
-        sample = Generated("random", min(space.sizes, key=lambda n: abs(n - 3)))
+        sample = Generated("random", min(space.sizes, key=lambda n: abs(n - 3)), as_if_from_file=True)
         # Contest systems start a new validator for each test, so most of the small sizes are left out.
         sizes = sorted(space.sizes)
         kept = {*sizes[:2], min(sizes, key=lambda n: abs(n - 10)), sizes[-1]}

@@ -28,9 +28,9 @@ sys.stdout.buffer.write(greeted)
 sys.stdout.flush()
 """
 _REJECTED = {
-    "wrong_answer/no_answer.py": "input()\n",
-    "wrong_answer/not_a_message.py": 'input()\nprint("hello", flush=True)\n',
-    "run_time_error/exits_with_1.py": "input()\nraise SystemExit(1)\n",
+    "wrong_answer/no_answer.py": "pass\n",
+    "wrong_answer/not_a_message.py": 'print("hello", flush=True)\n',
+    "run_time_error/exits_with_1.py": "raise SystemExit(1)\n",
 }
 
 
@@ -40,12 +40,14 @@ def programs(task: Task, sample: Generated, legacy: bool) -> dict[str, str]:
     name = source[1] if source and source[1] else type(problem).__name__
     load = _LOAD.format(module=_PLUGIN_MODULE if plugin else type(problem).__module__, name=name)
     text = format_test(problem, sample).encode()
-    greet = _EARLY_GREETING.format(greeting=start_dialogue(problem, sample, None).opening, size=len(text), sample=text)
+    greeting = start_dialogue(problem, sample, None).opening
+    start = "#!/usr/bin/env python3\n" + ("input()\n" if greeting else "")
+    greet = _EARLY_GREETING.format(greeting=greeting, size=len(text), sample=text)
     place = "output_validators/judge" if legacy else "output_validator"
     files = {
         f"{place}/validator.py": bundle("The interactive judge.", greet + load + _CHECK_OUTPUT, plugin),
         "input_validators/validator.py": bundle("Checks a test.", load + _CHECK_INPUT, plugin),
-        **{f"submissions/{name}": f"#!/usr/bin/env python3\n{code}" for name, code in _REJECTED.items()},
+        **{f"submissions/{name}": start + code for name, code in _REJECTED.items()},
     }
     if task.references:
         main = load + _PLAY if plugin else f"from contestant.cli import main\nmain([{task.key!r}])"

@@ -69,7 +69,7 @@ class CaseSource:
     def new(self, family: str, n: int) -> Generated:
         index = self._issued[family, n]
         self._issued[family, n] += 1
-        return Generated(family, n, index, self._seed)
+        return Generated(family, n, index, self._seed, as_if_from_file=True)
 
     def _climb(self, count: int, first_n: int) -> Iterator[Generated]:
         """Larger and larger cases, ending with each family at the largest size."""

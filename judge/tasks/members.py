@@ -1,0 +1,106 @@
+"""Names the mistakes in a plug-in's members, when it is loaded."""
+
+import difflib
+import inspect
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from judge.core.problem import AnyProblem, Problem
+
+# Each method's parameters, after `self`.
+_ALWAYS = {"families": "", "size": "hidden", "format": "hidden", "parse": "text"}
+_USUAL_PROTOCOL = {"budget": "n", "reply": "hidden, query", "check": "hidden, answer"}
+_OWN_PROTOCOL = {"interact": "hidden, game"}
+_OPTIONAL = {"solve": "n, ask", "simpler": "hidden", "smallest": "", "strategy": "", "lower_bound": "n"}
+_SETTINGS = ("title", "query_word", "sizes", "min_n", "max_n", "time_limit", "hard_families")
+_LIKENESS = 0.82  # of a misspelt name to the right one
+
+
+class Mistake(Exception):
+    pass
+
+
+def check_class(kind: type[AnyProblem]) -> None:
+    """Before it has an instance. Python's own error for a missing method would not point to a misspelt one."""
+    own_protocol = inspect.iscoroutinefunction(kind.interact)
+    if _defines(kind, "interact") and not own_protocol and not _defines(kind, "reply"):
+        raise Mistake("interact must be a coroutine: write 'async def interact(self, hidden, game)'")
+    for name, parameters in (_ALWAYS | (_OWN_PROTOCOL if own_protocol else _USUAL_PROTOCOL)).items():
+        if not _defines(kind, name):
+            instead = " (or 'interact', for a protocol of its own)" if name in _USUAL_PROTOCOL else ""
+            misspelt = _like(name, kind) or (_like("interact", kind) if instead else None)
+            guess = f"; is '{misspelt}' misspelt?" if misspelt else ""
+            raise Mistake(f"{kind.__name__} has no method {_heading(name, parameters)}{instead}{guess}")
+    if own_protocol and _defines(kind, "adversary"):
+        raise Mistake("adversary does not go with interact; let interact decide the instance as the game goes")
+
+
+def check_instance(problem: AnyProblem) -> None:
+    for name in ("name", "statement"):
+        if not isinstance(getattr(problem, name, None), str):
+            raise Mistake(f"{type(problem).__name__} needs a text '{name}'")
+    needed = _ALWAYS | (_OWN_PROTOCOL if problem.has_own_protocol else _USUAL_PROTOCOL)
+    for mistake in _wrong_parameters(problem, needed):
+        raise Mistake(mistake)
+    _check_settings(problem)
+    families = problem.families()
+    if not isinstance(families, Mapping) or not all(map(callable, families.values())):
+        raise Mistake("families() must return a dict from names to functions that take (n, random)")
+    if "random" not in families:
+        raise Mistake("families() must include 'random'")
+    if isinstance(problem.hard_families, str) or not set(problem.hard_families) <= set(families):
+        raise Mistake(f"hard_families must be a tuple of names from families(), not {problem.hard_families!r}")
+
+
+def doubts(problem: AnyProblem) -> list[str]:
+    """Likely mistakes in what is optional. The plug-in works all the same, and the name may be meant."""
+    kind = type(problem)
+    found = list(_wrong_parameters(problem, _OPTIONAL))
+    for name in (*_OPTIONAL, "adversary", *_SETTINGS):
+        if not _defines(kind, name) and (misspelt := _like(name, kind)):
+            found.append(f"the judge does not use '{misspelt}'; did you mean '{name}'?")
+    return [f"{kind.__name__}: {text}" for text in found]
+
+
+def _check_settings(problem: Any) -> None:
+    for name in ("min_n", "max_n"):
+        if not isinstance(getattr(problem, name), int):
+            raise Mistake(f"{name} must be a whole number, not {getattr(problem, name)!r}")
+    if not 1 <= problem.min_n <= problem.max_n:
+        raise Mistake(f"min_n must be from 1 to max_n, not {problem.min_n}")
+    if not (hasattr(problem.sizes, "__len__") and all(hasattr(n, "__index__") for n in problem.sizes)):
+        raise Mistake(f"sizes must be a tuple of whole numbers, such as (2, 10, 100), not {problem.sizes!r}")
+    if not isinstance(problem.time_limit, int | float) or not problem.time_limit > 0:
+        raise Mistake(f"time_limit must be a number of seconds above 0, not {problem.time_limit!r}")
+    if not isinstance(problem.query_word, str) or len(problem.query_word.split()) != 1:
+        raise Mistake(f"query_word must be one word, not {problem.query_word!r}")
+    if problem.has_own_protocol and problem.batch_time_limit is not None:
+        raise Mistake("a problem with interact has no batch form, so it takes no batch_time_limit")
+
+
+def _wrong_parameters(problem: AnyProblem, methods: dict[str, str]) -> Iterator[str]:
+    for name, parameters in methods.items():
+        if name == "solve" and problem.has_own_protocol:
+            parameters = "read, write"
+        try:
+            inspect.signature(getattr(problem, name)).bind(*parameters.split())
+        except TypeError:
+            yield f"{name} must be a method {_heading(name, parameters)}"
+        except ValueError:  # A built-in function, as in `size = len`, may have no signature.
+            continue
+
+
+def _defines(kind: type, name: str) -> bool:
+    return any(name in vars(base) for base in kind.__mro__ if base is not Problem)
+
+
+def _like(name: str, kind: type) -> str | None:
+    own = {
+        member.lower(): member for member in dir(kind) if not member.startswith("_") and not hasattr(Problem, member)
+    }
+    close = difflib.get_close_matches(name, own, 1, _LIKENESS if name in (*_OPTIONAL, *_SETTINGS) else 0.7)
+    return own[close[0]] if close else None
+
+
+def _heading(name: str, parameters: str) -> str:
+    return f"{name}({', '.join(filter(None, ['self', parameters]))})"
