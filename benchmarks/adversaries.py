@@ -9,7 +9,7 @@ from contestant import assignment
 from contestant.costs import keys_cost, ornaments_cost
 from contestant.tournament import Less
 from judge.core.cases import Generated, games_of, start_dialogue
-from judge.core.dialogue import Dialogue
+from judge.core.dialogue import Game
 from judge.core.problem import ADVERSARY
 from judge.core.verdicts import Verdict, judge_output
 from judge.problems.matrix.keys import Keys
@@ -73,7 +73,7 @@ def _assign(problem: MatrixProblem, strategy: str, case: Generated) -> int:
     return _queries_if_accepted(game, [index + 1 for index in problem.columns(columns)])
 
 
-def _queries_if_accepted(game: Dialogue, answer: list[int]) -> int:
+def _queries_if_accepted(game: Game, answer: list[int]) -> int:
     game.feed(f"answer {' '.join(map(str, answer))}\n".encode())
     decision = judge_output(game.finish(clean_exit=True))
     if decision.verdict is not Verdict.AC:
