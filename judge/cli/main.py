@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from judge.cli import debugging, handing_out, judging, outside, problems, teaching
+from judge.cli import comparing, debugging, handing_out, judging, outside, problems, teaching
 from judge.cli.console import INTERRUPTED, MISUSED, fail
 from judge.process.invocation import is_handout
 
@@ -33,6 +33,7 @@ class _InOrder(click.Group):
     commands=[
         *judging.COMMANDS,
         *debugging.COMMANDS,
+        *comparing.COMMANDS,
         *outside.COMMANDS,
         *problems.COMMANDS,
         *handing_out.COMMANDS,

@@ -38,7 +38,7 @@ def explain(case: CaseResult, ending: str = "", note: str = "") -> str:
     if rows_left(last_screen(whole)) >= 0:
         return paragraphs(_evidence(case), last_screen(whole))
     # The longer of the two parts gives way, a line at a time.
-    told, advised = _gist(case).splitlines(), advice.splitlines()
+    told, advised = gist(case).splitlines(), advice.splitlines()
     while True:
         screen = last_screen(_lines(*told, *advised, "(shortened; the full text is above)"))
         longer = max(told, advised, key=len)
@@ -80,7 +80,7 @@ def _buried_exception(case: CaseResult) -> str:
     return f"Standard error has: {named[-1][:_LONGEST_STDERR_LINE]}"
 
 
-def _gist(case: CaseResult) -> str:
+def gist(case: CaseResult) -> str:
     """The lines of a long message, the most useful first."""
     lines = (case.message or "").splitlines()
     if case.verdict is Verdict.CE:
