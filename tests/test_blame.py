@@ -54,7 +54,7 @@ ROWS = {
     "deadlock": (interactor(REJECTS, starved=True), stopped(Stop.DEADLOCK), "IDLE", "waits for input"),
     "early exit": (interactor(REJECTS, message="no answer", starved=True), CLEAN, "WA", "no answer"),
     "early exit, EOFError": (interactor(ended(1, TRACEBACK + "EOFError")), CLEAN, "WA", "rejected"),
-    "accepted": (interactor(ACCEPTS, message="ok"), CLEAN, "AC", None),
+    "accepted": (interactor(ACCEPTS, message="used 57 queries"), CLEAN, "AC", "used 57 queries"),
     "accepted at the end of output": (interactor(ACCEPTS, starved=True), CLEAN, "AC", None),
     "checker accepts": (interactor(ACCEPTS, checker=ACCEPTS), CLEAN, "AC", None),
     "checker rejects": (interactor(ACCEPTS, checker=ended(1, "too long\n")), CLEAN, "WA", "too long"),
@@ -107,3 +107,24 @@ def test_exit_statuses(style, verdicts):
 )
 def test_hint_depends_on_whether_the_program_had_answered(account, ending, hint):
     assert hint in decide_against(account, ending, LIMITS).hint
+
+
+@pytest.mark.parametrize(
+    ("status", "said", "verdict", "score"),
+    [
+        (0, "partially correct (0) too many queries", "WA", 0),
+        *((n % 256, f"debug\npartially correct ({n}) fine\n", "AC", n) for n in (1, 2, 3, 7, 50, 256)),
+        (80, "partially correct (30) ", "AC", 30),
+        (7, "points 12.5 for 57 queries", "AC", 12.5),
+        (7, "points 0", "WA", 0),
+        (7, "points points_info=a", "JE", None),
+        (7, "points 1e999", "JE", None),
+        (0, "points 5", "AC", None),
+        (1, "partially correct (1)\nwrong answer no", "WA", None),
+        (-11, "partially correct (245)", "JE", None),
+    ],
+)
+def test_points_come_from_the_interactor_or_the_checker(status, said, verdict, score):
+    for account in (interactor(ended(status, said)), interactor(ACCEPTS, checker=ended(status, said))):
+        decision = decide_against(account, CLEAN, LIMITS)
+        assert (decision.verdict, decision.score) == (verdict, score)

@@ -106,7 +106,7 @@ def test_the_interactors_time_is_not_charged(think):
         ("codejam", "__import__('os').abort()", "SIGABRT"),
         ("testlib", "__import__('os').execv(sys.executable, ['python3', 'absent.py'])", "can't open file"),
         ("testlib", "sys.exit(3)", "status 3"),
-        ("testlib", "sys.exit(7)", "scoring is not supported"),
+        ("testlib", "sys.exit(7)", "points NUMBER"),
         ("icpc", "sys.exit(0)", "only 42 and 43"),
         ("icpc", "time.sleep(60)", "hung"),
         ("icpc", "while time.process_time() < 60: pass", "time limit"),
@@ -131,6 +131,18 @@ def test_the_checker_gets_its_three_files_and_the_last_word(status, verdict):
     write("1.ans", "ans")
     options = ["--checker", checker, "--input", write("1.in", "in")]
     assert connect("testlib", POLITE, *options, think="open(sys.argv[2], 'w').write('out')")["verdict"] == verdict
+
+
+@pytest.mark.parametrize(("after", "verdict", "score"), [("pass", "AC", 2.5), ("exit(3)", "RE", None)])
+def test_a_program_that_earns_points_must_still_end_well(after, verdict, score):
+    program = f"{POLITE}; import sys; sys.stdout.flush(); sys.stdin.read(); {after}"
+    case = connect("testlib", program, old="end(0)", new="end(7, 'points 2.5')")
+    assert (case["verdict"], case["score"]) == (verdict, score)
+
+
+def test_the_message_on_an_accepted_case_is_shown():
+    write("tool.sh", "echo used 57 queries >&2")
+    assert "test: used 57 queries" in cli("connect", "--style=codejam", "--interactor=sh tool.sh", "--", "true").stdout
 
 
 def test_an_interactor_may_be_a_quoted_command_and_its_dialogue_is_shown():

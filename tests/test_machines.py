@@ -74,7 +74,7 @@ from judge.process import backstop, watchdog
 backstop.SLOWDOWN, backstop.MARGIN_SECONDS, Limits.sleep_seconds = 0, 0.1, 0
 watchdog.Watchdog.look = lambda self: None
 stuck = shell("exec sleep 20")
-for play in (lambda: run_tool(*stuck), lambda: relay(stuck, stuck, 0)):
+for play in (lambda: run_tool(*stuck), lambda: relay(stuck, stuck, lambda end: end.clean)):
     try:
         with SYSTEM.working():
             play()
@@ -106,7 +106,7 @@ with SYSTEM.working():
     print(talk(*shell("read a; read b"), Echo(), len).stopped)
     print(run_tool(shell("(while :; do :; done); :")[0], Limits(0.05))[0].stopped)
     for program in ("read a; echo ho; read b; echo bye", "read a; read b"):
-        game = relay(shell(program), interactor, 0)
+        game = relay(shell(program), interactor, lambda end: end.clean)
         print(game.contestant.stopped, game.interactor.stopped)
 """
     expected = ["None", "Stop.SILENCE", "Stop.CPU", "None None", "Stop.SILENCE None"]

@@ -48,7 +48,7 @@ with SYSTEM.working():
     twice = Command(("sh", "-c", '"$0" -Sc "$1" & "$0" -Sc "$1"', sys.executable, hoard))
     print(run_tool(twice, Limits(5, 64))[0].stopped)
     print(run_tool(*shell("ulimit -s"))[1].strip())
-    print(relay(shell("read a; echo ho"), shell("echo hi; read b"), 0).contestant.status)
+    print(relay(shell("read a; echo ho"), shell("echo hi; read b"), lambda end: end.clean).contestant.status)
     Limits.sleep_seconds = 0.2
     print(talk(*shell("read a; read b"), Echo(), len).stopped)
 """

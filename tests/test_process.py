@@ -81,7 +81,8 @@ def listen(turn):
         raise KeyError
 
 program = shell("echo ho; exec sleep 20")
-for play in (lambda: talk(*program, Echo(), listen), lambda: relay(program, shell("exec sleep 20"), 0, listen)):
+sleeper = shell("exec sleep 20")
+for play in (lambda: talk(*program, Echo(), listen), lambda: relay(program, sleeper, lambda end: end.clean, listen)):
     try:
         with SYSTEM.working():
             descriptors = len(os.listdir("/dev/fd"))

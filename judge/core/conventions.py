@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from judge.core.facts import Ending, Limits, Stop
+from judge.core.points import POINTS_STATUS, points_given
 from judge.core.results import JUDGE
 from judge.core.verdicts import Decision, Heard, Verdict, decide, describe_status, excuse
 
@@ -16,7 +17,6 @@ STATUSES: Mapping[str, Mapping[int, Verdict]] = {
     ICPC: {42: Verdict.AC, 43: Verdict.WA},
     CODEJAM: {0: Verdict.AC, 1: Verdict.WA},
 }
-_TESTLIB_POINTS = 7
 # Runtimes exit with 1 or 2 when a program crashes or cannot start, and in two conventions those are verdicts.
 _CRASH_REPORT = re.compile(
     r"^(Traceback \(most recent call last\):|(Syntax|Indentation|Tab)Error: |Exception in thread \"|Node\.js v"
@@ -45,6 +45,12 @@ class Account:
 
 def accepting_status(style: str) -> int:
     return next(status for status, verdict in STATUSES[style].items() if verdict is Verdict.AC)
+
+
+def accepts(style: str, ending: Ending) -> bool:
+    """Whether an interactor that ended this way is content with the program's output."""
+    points = points_given(ending) if style == TESTLIB else None
+    return ending.status == accepting_status(style) if points is None else points > 0
 
 
 def decide_against(account: Account, ending: Ending, limits: Limits) -> Decision:
@@ -122,20 +128,27 @@ BLAME_RULES: tuple[Callable[[_Game], Decision | None], ...] = (
 
 def _report(account: Account, program: Ending) -> Decision:
     if account.checker:
-        return _interpret("checker", TESTLIB, account.checker, account.checker.stderr.strip(), after_failure=False)
+        said = account.checker.stderr.strip()
+        report = _interpret("checker", TESTLIB, account.checker, said, after_failure=False)
+        if report.verdict is Verdict.AC:
+            return replace(report, message="\n".join(filter(None, [account.message, said])) or None)
+        return report
     after_failure = account.starved and not program.clean
     return _interpret("interactor", account.style, account.ending, account.message, after_failure)
 
 
 def _interpret(role: str, style: str, ending: Ending, message: str, after_failure: bool) -> Decision:
     """What an interactor's or a checker's exit means. `after_failure` says that the program had failed before."""
+    points = points_given(ending) if style == TESTLIB else None
+    if points is not None:
+        return Decision(Verdict.AC if points > 0 else Verdict.WA, message or None, score=points)
     verdict = None if ending.stopped else STATUSES[style].get(ending.status)
     stderr = ending.stderr.strip()
     crashed = ending.status in (1, 2) and bool(_CRASH_REPORT.search(stderr))
     # Many interactors crash when their input ends early. That is their way to reject it.
     input_ended_early = after_failure or any(name in stderr for name in _END_OF_INPUT)
     if verdict is Verdict.AC:
-        return Decision(verdict)
+        return Decision(verdict, message or None)
     if verdict and (input_ended_early or not crashed):
         return Decision(verdict, message or f"the {role} rejected it")
     when = "after the program had failed, " if after_failure else ""
@@ -149,8 +162,8 @@ def _describe_failure(style: str, ending: Ending, crashed: bool) -> str:
         return _OVERRUNS.get(ending.stopped, "hung")
     if crashed:
         return "crashed"
-    if style == TESTLIB and ending.status == _TESTLIB_POINTS:
-        return "gave points, and scoring is not supported"
+    if style == TESTLIB and ending.status == POINTS_STATUS:
+        return f"exited with status {POINTS_STATUS}, which gives points, but its message is not 'points NUMBER'"
     if style == ICPC and ending.status >= 0:
         return f"{describe_status(ending.status)}, and only 42 and 43 are verdicts"
     return describe_status(ending.status)

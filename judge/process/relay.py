@@ -57,12 +57,12 @@ class Relayed:
 def relay(
     contestant: tuple[Command, Limits],
     interactor: tuple[Command, Limits],
-    accepting_status: int,
+    accepts: Callable[[Ending], bool],
     listen: Callable[[Turn], None] | None = None,
 ) -> Relayed:
-    """Run both to their end. `listen` is as for `talk`."""
+    """Run both to their end. `accepts` reads the interactor's ending, and `listen` is as for `talk`."""
     with SYSTEM.start(*contestant) as program, SYSTEM.start(*interactor, owns_strays=False) as started_interactor:
-        return _Relay(program, started_interactor, accepting_status, listen).run()
+        return _Relay(program, started_interactor, accepts, listen).run()
 
 
 class _Stage(Enum):
@@ -75,13 +75,17 @@ class _Stage(Enum):
 
 class _Relay:
     def __init__(
-        self, program: Child, interactor: Child, accepting_status: int, listen: Callable[[Turn], None] | None
+        self,
+        program: Child,
+        interactor: Child,
+        accepts: Callable[[Ending], bool],
+        listen: Callable[[Turn], None] | None,
     ) -> None:
         self.program, self.interactor = program, interactor
         self.program_watchdog = Watchdog(program)
         self.interactor_watchdog = Watchdog(interactor, sleep_seconds=interactor.limits.cpu_seconds)
         self.backstop = Backstop(program, interactor)
-        self.accepting_status = accepting_status
+        self.accepts = accepts
         self.narrator = Narrator(program.pipes, listen) if listen else None
         self.traffic = Traffic()
         self.starved_at: int | None = None
@@ -198,9 +202,10 @@ class _Relay:
         program, interactor = self.program, self.interactor
         if not (interactor.running and interactor.pipes.output_open):
             program.pipes.end_input()
-        rejected = not interactor.running and interactor.status != self.accepting_status
-        if rejected and self.starved_at is None:
-            program.stop(Stop.FAULT)
+        if not interactor.running and self.starved_at is None:
+            interactor.pipes.drain_stderr()  # Its last words may hold the verdict.
+            if not self.accepts(interactor.ending()):
+                program.stop(Stop.FAULT)
         if not program.running:
             ending = program.ending()
             if ending.clean and not ending.exceeds(program.limits):  # No failure, so no need to wait for starving.

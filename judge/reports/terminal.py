@@ -25,7 +25,7 @@ def render_run(report: Report, rerun: str | None) -> str:
     if failure:
         ending = paragraphs(section("Rerun this case", rerun), ending)
         ending = explain(failure, ending, _adversary_note(report, failure))
-    return paragraphs(_program(report), _table(report.cases), sandbox, ending)
+    return paragraphs(_program(report), _table(report.cases), _messages(report.cases), sandbox, ending)
 
 
 def render_replay(report: Report) -> str:
@@ -68,6 +68,21 @@ def _table(cases: Sequence[CaseResult]) -> str:
         by_size.setdefault(case.n or 0, []).append(case)
     rows = [_row(group, tally(case.verdict for case in group)) for _, group in sorted(by_size.items())]
     return table(rows, left=("verdict",)) + "\nEach figure is the greatest among the cases of that N."
+
+
+def _messages(cases: Sequence[CaseResult]) -> str:
+    """What an interactor said about the accepted cases. Some give their verdict in those words alone."""
+    names: dict[str, list[str]] = {}
+    for case in cases:
+        if case.verdict is Verdict.AC and case.message:
+            names.setdefault(case.message, []).append(case.name)
+    lines = [
+        f"{first}{f' and {len(others):,} more' if others else ''}: {' / '.join(message.splitlines())}"
+        for message, (first, *others) in names.items()
+    ]
+    if len(lines) > MAX_ROWS:
+        lines[MAX_ROWS:] = [f"... and {counted(len(lines) - MAX_ROWS, 'other message')}, which --json shows"]
+    return section("Messages on accepted cases", "\n".join(lines))
 
 
 def _row(cases: Sequence[CaseResult], verdicts: str) -> dict[str, str]:

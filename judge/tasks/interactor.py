@@ -4,15 +4,17 @@ import os
 import tempfile
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
 from judge.core.cases import Case, Given, Test
-from judge.core.conventions import CODEJAM, ICPC, TESTLIB, Account, accepting_status, decide_against
+from judge.core.conventions import CODEJAM, ICPC, TESTLIB, Account, accepts, decide_against
 from judge.core.errors import UsageError
 from judge.core.facts import Ending, Limits, Rules
+from judge.core.points import points_given
 from judge.core.results import CONTESTANT, JUDGE, Listen, Turn
 from judge.core.verdicts import Verdict
 from judge.languages.program import Program
@@ -102,11 +104,12 @@ class InteractorReferee(Referee):
             relayed = relay(
                 (program.command(rules.limits, rules.tty), rules.limits),
                 (self.interactor.command(own_limits, *arguments, tty=interactor_tty), own_limits),
-                accepting_status(self.style),
+                partial(accepts, self.style),
                 listen,
             )
             checked = None
-            if self.checker and relayed.interactor.clean and relayed.contestant.clean:
+            handed_on = relayed.interactor.clean and points_given(relayed.interactor) is None
+            if self.checker and handed_on and relayed.contestant.clean:
                 checked, _ = run_tool(self.checker.command(own_limits, *arguments), own_limits)
             notes = [_end_of(folder / "feedback" / f"{reader}message.txt") for reader in ("judge", "team")]
         message = "\n".join(filter(None, dict.fromkeys(notes))) or _last_lines(relayed.interactor.stderr)
