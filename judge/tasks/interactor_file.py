@@ -15,6 +15,7 @@ from judge.tasks.interactor import InteractorReferee, read_test
 from judge.tasks.task import Statement, Task
 from judge.tasks.testdata import CommandGenerator, DataSource
 from judge.tasks.tools import Tool
+from judge.tasks.validation import InputValidator, Validation
 from protocols.violations import printable
 
 DEFAULT_SECONDS = 2.0
@@ -87,8 +88,10 @@ def connect(connection: Connection, name: str = "the interactor") -> Task:
 
     interactor = Tool.parse("interactor", connection.interactor, connection.home, connection.include)
     checker = tool("checker", connection.checker)
-    source = DataSource(tool("generator", connection.generator), tool("validator", connection.validator))
-    tools = tuple(filter(None, [interactor, checker, source.generator, source.validator]))
+    validator = tool("validator", connection.validator)
+    validators = (InputValidator(printable(connection.validator or ""), validator),) if validator else ()
+    source = DataSource(tool("generator", connection.generator), validators)
+    tools = tuple(filter(None, [interactor, checker, source.generator, validator]))
     # With no arguments of its own, a Code Jam tool gets the number of its first test set.
     arguments = ("0",) if connection.style == CODEJAM and len(interactor.words) == 1 else ()
     sizes = tuple(sorted(set(connection.sizes))) or DEFAULT_SIZES
@@ -98,6 +101,7 @@ def connect(connection: Connection, name: str = "the interactor") -> Task:
         InteractorReferee(connection.style, interactor, checker, source, seconds=connection.seconds),
         DEFAULT_SECONDS,
         tools=tools,
+        validation=Validation(validators),
         files=tuple(dict.fromkeys(file for own in tools for file in own.files())),
         tests=() if source.generator else (Test("test", arguments=arguments),),
         generator=CommandGenerator(CaseSpace(name, sizes, sizes[0], _MAX_N), source) if source.generator else None,

@@ -18,6 +18,7 @@ from judge.core.space import CaseSpace
 from judge.tasks.expectations import Expectation, Timing
 from judge.tasks.referee import Referee
 from judge.tasks.tools import Tool
+from judge.tasks.validation import Validation
 
 
 class QueryBounds(NamedTuple):
@@ -89,6 +90,7 @@ class Task:
     has_own_rules: bool = False  # whether `plugins.load_problem(key)` gives rules that the judge can play itself
     references: Mapping[bool, OwnCode | Path] = field(default_factory=dict)  # by whether the form is batch
     submissions: tuple[Expectation, ...] = ()
+    validation: Validation = field(default_factory=Validation)
 
     def require_generator(self) -> Generator:
         if self.generator is None:

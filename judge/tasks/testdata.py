@@ -1,7 +1,6 @@
 """The data of one game against an outside interactor: from a test's files, a transcript or a generator."""
 
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -12,11 +11,11 @@ from judge.core.verdicts import describe_tool_failure
 from judge.process.talk import run_filter
 from judge.tasks.task import Generator
 from judge.tasks.tools import TOOL_MEMORY_MIB, Tool
+from judge.tasks.validation import InputValidator
 
 MAX_RECORDED_MIB = 1  # A transcript holds a larger test only by its name.
 MAX_GENERATED_MIB = 256
 _TOOL_LIMITS = Limits(60, TOOL_MEMORY_MIB)
-_VALID = (0, 42)  # a validator's exit status in testlib and in ICPC packages
 _SEED_BITS = 31  # Every language can read such a seed as an int.
 
 Content = Path | bytes  # a file, or what it holds
@@ -51,7 +50,8 @@ class Data:
 @dataclass(frozen=True)
 class DataSource:
     generator: Tool | None = None  # Its arguments hold {n} and {seed}.
-    validator: Tool | None = None
+    validators: tuple[InputValidator, ...] = ()  # Those that cannot be run here are passed over.
+    trusts_tests: bool = False  # As in a package: only what the generator makes is validated before a game.
 
     def data_of(self, case: Case) -> Data:
         if isinstance(case, Test):
@@ -61,9 +61,15 @@ class DataSource:
             data, origin = Data(_bytes(given), _bytes(answer), tuple(arguments), case.n or None), "the test"
         else:
             data, origin = Data(self._generate(case), n=case.n), f"what the generator made for N = {case.n}"
-        if self.validator and (objection := _objection(self.validator, data.input)):
+        is_checked = isinstance(case, Generated) or not self.trusts_tests
+        if is_checked and (objection := self.objection(data.input)):
             raise JudgeError(f"the validator refuses {origin}, so the program is not at fault: {objection}")
         return data
+
+    def objection(self, content: Content) -> str | None:
+        """How the first validator to refuse this input does so, or None."""
+        usable = (validator for validator in self.validators if not validator.obstacle())
+        return next(filter(None, (validator.objection_in_all_groups(content) for validator in usable)), None)
 
     def _generate(self, case: Generated) -> bytes:
         assert self.generator
@@ -91,14 +97,6 @@ def _filled(generator: Tool, n: int, seed: int) -> Tool:
 
     source = generator.source if isinstance(generator.source, Path) else fill(generator.source)
     return replace(generator, source=source, arguments=fill(generator.arguments))
-
-
-@lru_cache(maxsize=64)
-def _objection(validator: Tool, content: Content) -> str | None:
-    ending, _ = run_filter(validator.command(_TOOL_LIMITS), _TOOL_LIMITS, _read(content), keep=0)
-    if ending.stopped is None and ending.status in _VALID:
-        return None
-    return f"it {describe_tool_failure(ending)}"
 
 
 def _as_file(content: Content, spare: Path) -> str:

@@ -12,8 +12,10 @@ from judge.core.errors import UsageError
 from judge.tasks.expectations import Timing
 from judge.tasks.icpc.labels import read_expectations
 from judge.tasks.icpc.settings import mapping, read_yaml, visible, words
+from judge.tasks.icpc.validators import read_validation
 from judge.tasks.interactor import InteractorReferee
 from judge.tasks.task import Task
+from judge.tasks.testdata import DataSource
 from judge.tasks.tools import Tool
 from protocols.violations import printable
 
@@ -45,9 +47,11 @@ def load(key: str) -> Task:
     if not tests:
         raise UsageError(f"{folder}: there is no .in file in data/sample or data/secret")
     validator = Tool("output validator", _validator(folder))
+    validation = read_validation(folder, tests)
     referee = InteractorReferee(
         ICPC,
         validator,
+        source=DataSource(validators=validation.validators, trusts_tests=True),
         flags=tuple(words(settings.get("validator_flags"), path)),
         seconds=limit("validation_time", 60),
         memory_mib=math.ceil(limit("validation_memory", 2048)),
@@ -66,6 +70,7 @@ def load(key: str) -> Task:
         tests=tests,
         references={False: accepted[0]} if accepted else {},
         submissions=submissions,
+        validation=validation,
     )
 
 

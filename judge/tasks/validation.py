@@ -1,0 +1,76 @@
+"""Input validators: the programs that say whether a test keeps the problem's constraints."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cache, lru_cache
+from pathlib import Path
+
+from judge.core.cases import Test
+from judge.core.errors import JudgeError, UsageError
+from judge.core.facts import Limits
+from judge.core.verdicts import describe_tool_failure
+from judge.process.talk import run_filter
+from judge.tasks.tools import TOOL_MEMORY_MIB, Tool
+
+VALID_IN_TESTLIB, VALID_IN_ICPC = 0, 42  # exit statuses
+_LIMITS = Limits(60, TOOL_MEMORY_MIB)
+_OTHER_LANGUAGES = {".ctd": "Checktestdata", ".viva": "VIVA"}
+
+Arguments = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class InputValidator:
+    """It gets a test on its standard input. Its methods run in a worker."""
+
+    name: str
+    tool: Tool
+    valid_statuses: tuple[int, ...] = (VALID_IN_TESTLIB, VALID_IN_ICPC)
+    group_arguments: tuple[Arguments, ...] = ((),)  # A new test must suit one of the problem's groups of tests.
+
+    def obstacle(self) -> str | None:
+        """Why it cannot be run here, or None."""
+        return _obstacle(self.tool)
+
+    def objection(self, content: Path | bytes, arguments: Arguments = ()) -> str | None:
+        """How it refuses a test, or None."""
+        return _objection(self, content, arguments)
+
+    def objection_in_all_groups(self, content: Path | bytes) -> str | None:
+        objection = None
+        for arguments in self.group_arguments:
+            objection = self.objection(content, arguments)
+            if objection is None:
+                break
+        return objection
+
+
+@dataclass(frozen=True)
+class Validation:
+    """What `judge verify` checks about a task's own tests."""
+
+    validators: tuple[InputValidator, ...] = ()
+    arguments: Mapping[tuple[str, str], Arguments] = field(default_factory=dict)  # by a validator's and a test's name
+    invalid_tests: tuple[Test, ...] = ()  # Some validator must refuse each.
+
+
+@cache
+def _obstacle(tool: Tool) -> str | None:
+    if isinstance(tool.source, Path) and tool.source.suffix in _OTHER_LANGUAGES:
+        return f"{_OTHER_LANGUAGES[tool.source.suffix]} files are not supported"
+    try:
+        tool.program()
+    except (UsageError, JudgeError) as error:
+        return str(error)
+    return None
+
+
+@lru_cache(maxsize=64)
+def _objection(validator: InputValidator, content: Path | bytes, arguments: Arguments) -> str | None:
+    given = content.read_bytes() if isinstance(content, Path) else content
+    ending, _ = run_filter(validator.tool.command(_LIMITS, *arguments), _LIMITS, given, keep=0)
+    if ending.stopped is None and ending.status in validator.valid_statuses:
+        return None
+    if ending.clean:
+        return f"it exited with status 0, and only {VALID_IN_ICPC} means that a test is valid"
+    return f"it {describe_tool_failure(ending)}"
