@@ -28,7 +28,9 @@ def read_validation(folder: Path, tests: Sequence[Test]) -> Validation:
     stated: dict[str, tuple[Any, Path]] = {}
     for test in (*tests, *invalid):
         for file in _settings_files(data, test):  # The nearest setting wins.
-            stated |= {test.name: (read_once(file)[key], file) for key in _KEYS if key in read_once(file)}
+            for key in _KEYS:
+                if key in read_once(file):
+                    stated[test.name] = (read_once(file)[key], file)
     validators, arguments = [], {}
     for source in _sources(folder):
         name = printable(source.relative_to(folder).as_posix())
