@@ -94,7 +94,7 @@ class Session:
 
     def load(self, problem: Problem, build_tools: bool = True) -> Task:
         task = self.call(load_task, problem) if isinstance(problem, str) else self.call(problem)
-        self.hide(*task.files)
+        self.hide(*task.files, *task.copies)
         if build_tools:
             for built in self.pool.map(Job(tool.program) for tool in task.tools):
                 _or_raise(built)

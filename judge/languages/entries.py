@@ -87,7 +87,7 @@ def in_folder(folder: Path, skip: set[Path], parts: tuple[str, ...] = ()) -> Ite
 
 def in_zip(archive: zipfile.ZipFile) -> Iterator[Entry]:
     for member in archive.infolist():
-        name = unicodedata.normalize("NFC", _name_of(member)).replace("\\", "/")
+        name = name_in_zip(member)
         parts = tuple(HOST.storable_name(part) for part in name.split("/") if part not in ("", ".", ".."))
         if not parts or any(map(is_clutter, parts)):
             continue
@@ -95,18 +95,24 @@ def in_zip(archive: zipfile.ZipFile) -> Iterator[Entry]:
             yield Entry(parts, None)
         elif stat.S_ISLNK(member.external_attr >> 16):
             yield Entry(parts, None, _NOT_PLAIN)
-        elif member.flag_bits & _ENCRYPTED:
-            yield Entry(parts, None, "is encrypted")
-        elif member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            # With other methods, Python cannot limit how much is unpacked at once.
-            yield Entry(parts, None, "is packed by a method other than deflate")
+        elif obstacle := zip_obstacle(member):
+            yield Entry(parts, None, obstacle)
         else:
             yield Entry(parts, partial(archive.open, member), size=member.file_size)
 
 
-def _name_of(member: zipfile.ZipInfo) -> str:
-    """macOS and Info-ZIP write UTF-8 names without saying so."""
-    if not member.flag_bits & _NAME_IS_UTF8:
+def zip_obstacle(member: zipfile.ZipInfo) -> str | None:
+    if member.flag_bits & _ENCRYPTED:
+        return "is encrypted"
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        # With other methods, Python cannot limit how much is unpacked at once.
+        return "is packed by a method other than deflate"
+    return None
+
+
+def name_in_zip(member: zipfile.ZipInfo) -> str:
+    name = member.filename
+    if not member.flag_bits & _NAME_IS_UTF8:  # macOS and Info-ZIP write UTF-8 names without saying so.
         with suppress(UnicodeError):
-            return member.filename.encode("cp437").decode("utf-8")
-    return member.filename
+            name = name.encode("cp437").decode("utf-8")
+    return unicodedata.normalize("NFC", name).replace("\\", "/")

@@ -3,10 +3,12 @@
 import os
 import pkgutil
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from judge.core.errors import UsageError
+from judge.languages.entries import is_zip
 from judge.problems import BUILT_IN
 from judge.tasks.plugins import installed_problems, split_key
 from judge.tasks.referee import Played, Transcript
@@ -22,7 +24,7 @@ class _Source(NamedTuple):
 
 # The first that accepts a path loads it.
 _SOURCES = (
-    _Source("an ICPC package is a folder", Path.is_dir, "judge.tasks.icpc.package"),
+    _Source("a package is a folder or a zip", Path.is_dir, "judge.tasks.icpc.package"),
     _Source("a plug-in is a .py file", lambda path: path.suffix == ".py", "judge.tasks.problem"),
     _Source("an interactor file is a .toml file", lambda path: path.suffix == ".toml", "judge.tasks.interactor_file"),
 )
@@ -47,8 +49,22 @@ def problem_key(name: str | os.PathLike[str], start: Path | None = None) -> str:
 
 def load_task(key: str) -> Task:
     """Runs in a worker, because a plug-in's code runs."""
+    if os.path.isabs(key) and is_zip(key) and os.path.isfile(key):
+        return _load_zipped(key)
     load: Callable[[str], Task] = pkgutil.resolve_name(f"{_module_for(key)}:load")
     return load(key)
+
+
+def _load_zipped(key: str) -> Task:
+    """The task's key is the unpacked folder, so nothing else needs to know about zips."""
+    from judge.tasks.zipped import unpack, unpacked_packages
+
+    folder = str(unpack(Path(key)))
+    try:
+        task = load_task(folder)
+    except UsageError as error:
+        raise UsageError(str(error).replace(folder, key)) from None
+    return replace(task, copies=(*task.copies, Path(key), unpacked_packages()))
 
 
 def _module_for(key: str) -> str:

@@ -81,6 +81,7 @@ class Task:
     statement: Statement = field(default_factory=Statement)
     tools: tuple[Tool, ...] = ()  # to build before the first case
     files: tuple[Path, ...] = ()  # all files and folders that it is made of; a confined program may read none
+    copies: tuple[Path, ...] = ()  # other places that hold its secrets, such as the zip that it came in
     warnings: tuple[str, ...] = ()
     # What it can do:
     tests: tuple[Test, ...] = ()
