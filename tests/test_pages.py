@@ -14,7 +14,7 @@ from judge.core.verdicts import Decision, Verdict
 from judge.engine.options import Options
 from judge.engine.session import Session
 from judge.reports.overview import distribution
-from judge.reports.pages import page_name, write_pages
+from judge.reports.pages import write_pages
 from judge.reports.standings import chart_of
 from judge.workflows.lab.labfile import read_lab
 from judge.workflows.lab.marks import Adjustment, Grades, GroupMarks, Marks
@@ -156,9 +156,9 @@ def test_kept_pages_stay_and_no_two_keys_share_a_page(lab):
     keys = ["a b", "a_b", "a/b", "é", "e\N{COMBINING ACUTE ACCENT}"]
     publish(lab, *(student(lab, key, 8641) for key in keys))
     assert len(list(Path("out/students").iterdir())) == len(keys)
-    publish(lab, student(lab, "a b", 9000, kept=True))
-    assert [path.name for path in Path("out/students").iterdir()] == [page_name("a b")]
-    assert "100 of 100" in text_of(f"students/{page_name('a b')}")
+    publish(lab, student(lab, "a/b", 9000, kept=True, page="a_b-2.html"), student(lab, "Upper Case", 9000))
+    assert sorted(path.name for path in Path("out/students").iterdir()) == ["Upper_Case.html", "a_b-2.html"]
+    assert "100 of 100" in text_of("students/a_b-2.html")
 
 
 @pytest.mark.long

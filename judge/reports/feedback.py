@@ -6,15 +6,14 @@ from contextlib import suppress
 from pathlib import Path
 
 from judge.files import write_bytes
-from judge.reports.pages import page_name
-from judge.workflows.lab.marks import Grades
+from judge.workflows.lab.marks import Grades, page_names
 
 
 def write_feedback(grades: Grades, out: Path) -> None:
-    data = io.BytesIO()
+    data, pages = io.BytesIO(), page_names(grades.students)
     with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
         for marks in grades.students:
-            page = page_name(marks.student)
+            page = pages[marks.student]
             name = (marks.feedback_name or page).encode(errors="replace").decode()
             # A page with no mark is not for its student, and the page of a kept row may have been deleted.
             if marks.score is not None:

@@ -1,7 +1,5 @@
 """A class's grades as files, and as a summary at the terminal."""
 
-import csv
-import io
 import json
 import re
 import statistics
@@ -14,21 +12,19 @@ from judge.files import write_text
 from judge.reports.feedback import write_feedback
 from judge.reports.layout import coloured, counted, paragraphs, sandbox_line, section, table, tally
 from judge.reports.pages import write_pages
+from judge.reports.spreadsheet import no_formula, write_cells, write_csv
 from judge.workflows.lab.marks import Grades, Marks
 from judge.workflows.lab.sheets import Sheet
 from protocols.violations import printable
 
-# A spreadsheet runs a cell that starts like a formula, and in some countries a semicolon starts a cell.
-_FORMULA = re.compile(r'(^|;)(?=[\s"]*[-=+@])')
-# The course site takes its cells back as they are, so a dash, a number or a list item must not change.
 _HARMLESS = re.compile(r"[-+]?[0-9.,]*%?|- [^=(|!]*")
 _MAX_LISTED = 20  # students, in one part of the summary
 
 
 def write_gradebook(grades: Grades, out: Path) -> None:
-    _write_csv(out / "grades.csv", _grade_rows(grades))
+    write_csv(out / "grades.csv", _grade_rows(grades))
     if grades.gradebook:
-        _write_csv(out / "gradebook.csv", _upload_rows(grades.gradebook), grades.gradebook.delimiter)
+        write_cells(out / "gradebook.csv", _upload_rows(grades.gradebook), grades.gradebook.delimiter)
     write_text(out / "grades.json", json.dumps(grades.to_json()) + "\n")
     write_pages(grades, out)
     write_feedback(grades, out)
@@ -68,17 +64,9 @@ def _listed(title: str, students: Sequence[Marks]) -> str:
     return section(f"{title}: {len(students):,}", "\n".join(lines))
 
 
-def _write_csv(path: Path, rows: Sequence[Sequence[object]], delimiter: str = ",") -> None:
-    buffer = io.StringIO()
-    csv.writer(buffer, delimiter=delimiter).writerows(rows)
-    text = buffer.getvalue()
-    # Excel needs the mark to read accents rightly, and scripts trip over it, so it is there only when needed.
-    write_text(path, text, "utf-8" if text.isascii() else "utf-8-sig")
-
-
 def _upload_rows(sheet: Sheet) -> list[list[str]]:
     rows = [sheet.headings, *sheet.rows.values()]
-    return [[cell if _HARMLESS.fullmatch(cell) else _no_formula(cell) for cell in row] for row in rows]
+    return [[cell if _HARMLESS.fullmatch(cell) else no_formula(cell) for cell in row] for row in rows]
 
 
 def _grade_rows(grades: Grades) -> list[list[object]]:
@@ -92,12 +80,4 @@ def _grade_rows(grades: Grades) -> list[list[object]]:
         rows.append(
             [marks.student, *scores, marks.name, marks.note, FORMAT, marks.id, "yes" if marks.late else "", marks.main]
         )
-    return [[_as_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows]
-
-
-def _as_text(cell: str) -> str:
-    return _no_formula(printable(cell).replace("\n", "\\n"))
-
-
-def _no_formula(cell: str) -> str:
-    return _FORMULA.sub(r"\1'", cell)
+    return rows

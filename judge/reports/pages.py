@@ -18,8 +18,7 @@ from judge.reports.failure import both_ends, dialogue_line
 from judge.reports.marks import credit_note
 from judge.reports.standings import chart_of
 from judge.workflows.lab.classroom import alphabetical
-from judge.workflows.lab.copies import stored_name
-from judge.workflows.lab.marks import Grades, Marks
+from judge.workflows.lab.marks import Grades, Marks, page_names
 from judge.workflows.lab.rerun import check_command
 from judge.workflows.lab.rules_text import describe_group
 from protocols.violations import printable
@@ -29,17 +28,12 @@ _MEANINGS = {verdict.value: meaning for verdict, meaning in MEANINGS.items()}
 _MEANINGS[overview.NOT_RUN] = "there was no program to run"
 
 
-def page_name(student: str) -> str:
-    """The file in `students/` for a student's key."""
-    return f"{stored_name(student)}.html"
-
-
 def write_pages(grades: Grades, out: Path) -> None:
     templates, folder = _templates(grades), out / "students"
+    files = page_names(grades.students)
     for marks in grades.students:
         if not marks.kept:
-            write_text(folder / page_name(marks.student), _student_page(templates, grades, marks))
-    files = {marks.student: page_name(marks.student) for marks in grades.students}
+            write_text(folder / files[marks.student], _student_page(templates, grades, marks))
     _remove_stale_pages(folder, set(files.values()))
     links = {student: f"students/{quote(file)}" for student, file in files.items() if (folder / file).exists()}
     write_text(out / "index.html", _class_page(templates, grades, links))

@@ -72,7 +72,9 @@ def _test(group: Group, marks: GroupMarks, small: SmallFailure | None) -> dict[s
     if failure := marks.report.first_failure:
         output += _failure(failure)
     if small:
-        command = shlex.join(["judge", "run", "lab.toml", "PROGRAM", "--input", "small.in", *small.options])
+        command = shlex.join(
+            ["python", "judge.pyz", "run", "lab.toml", "PROGRAM", "--input", "small.in", *small.options]
+        )
         output += [f"It also fails on this small input:\n{small.text.rstrip()}", *_failure(small.result)]
         output.append(f"To try that, save the input as small.in in the handout's folder, and run: {command}")
     return {

@@ -7,10 +7,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from judge.languages.entries import Entry
-from judge.workflows.lab.copies import stored_name
 from judge.workflows.lab.downloads import Download, claims_of
 from judge.workflows.lab.labfile import Lab
-from judge.workflows.lab.marks import Marks
+from judge.workflows.lab.marks import Marks, page_names
 from judge.workflows.lab.sites.claims import Claim, Listing, some_of
 from judge.workflows.lab.stored import Row
 from judge.workflows.lab.submissions import Submission
@@ -39,12 +38,13 @@ class Earlier:
                 rows.append(new)
         return rows
 
-    def rename_pages(self, folder: Path, students: Iterable[Marks]) -> None:
+    def rename_pages(self, folder: Path, students: Sequence[Marks]) -> None:
         """Copies a kept page that has an old name. The writer of the pages removes those that belong to no row."""
+        pages = page_names(students)
         for marks in students:
             if marks.kept and (old_page := self._rows[marks.student].old_page):
                 with suppress(FileNotFoundError, shutil.SameFileError):
-                    shutil.copyfile(folder / old_page, folder / f"{stored_name(marks.student)}.html")
+                    shutil.copyfile(folder / old_page, folder / pages[marks.student])
 
     def warnings(self, students: Iterable[Marks]) -> list[str]:
         """`students` have their final marks."""

@@ -1,11 +1,12 @@
 """What grading found, as plain data."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass
 from typing import Any
 
 from judge.core.results import FORMAT, CaseResult, Report
 from judge.core.verdicts import Decision, Verdict
+from judge.files import DistinctNames, file_name
 from judge.workflows.lab.groups import Group, LabCase, total
 from judge.workflows.lab.labfile import Lab
 from judge.workflows.lab.sheets import Sheet
@@ -97,6 +98,7 @@ class Marks:
     digest: str | None = None  # of the files that were judged
     basis: str | None = None  # stands for the cases and the way to score them
     feedback_name: str | None = None  # under which the course site takes this student's page
+    page: str | None = None  # the file that an earlier run wrote for a kept row
     regrade_failed: bool = False  # The marks are kept because this run ended in a JE.
 
     @property
@@ -186,6 +188,16 @@ class Marks:
         }
 
 
+def page_names(students: Iterable[Marks]) -> dict[str, str]:
+    """Each key's file in `students/`. A kept row keeps its file, and no other row can take that."""
+    rows = sorted(students, key=lambda marks: (marks.page is None, marks.student.casefold(), marks.student))
+    distinct = DistinctNames()
+    stems = {
+        marks.student: file_name(marks.page.removesuffix(".html") if marks.page else marks.student) for marks in rows
+    }
+    return {student: f"{distinct(stem)}.html" for student, stem in stems.items()}
+
+
 @dataclass(frozen=True)
 class Grades:
     lab: Lab
@@ -204,6 +216,7 @@ class Grades:
         return [marks for marks in self.students if marks.score is None]
 
     def to_json(self) -> dict[str, Any]:
+        pages = page_names(self.students)
         return {
             "format": FORMAT,
             "title": self.lab.title,
@@ -213,7 +226,8 @@ class Grades:
             "max_score": self.lab.max_score,
             "protections": list(self.protections),
             "students": [
-                marks.to_json() | {"max_score": self.lab.max_score, "stored": marks.to_stored_json()}
+                marks.to_json()
+                | {"max_score": self.lab.max_score, "page": pages.get(marks.student), "stored": marks.to_stored_json()}
                 for marks in self.students + self.missing
             ],
         }

@@ -70,6 +70,7 @@ def _marks(row: dict[str, Any]) -> Marks:
         _typed(row.get("late", False), bool),
         notes=_texts(extra.get("notes", [])),
         kept=True,
+        page=_text(row.get("page")),
         digest=_text(extra.get("digest")),
         basis=_text(extra.get("basis")),
         feedback_name=_text(extra.get("feedback_name")),
