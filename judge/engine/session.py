@@ -8,13 +8,14 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from itertools import takewhile
 from pathlib import Path
 from typing import ParamSpec, Self
 
 from judge.core.cases import Case
 from judge.core.errors import JudgeError, UsageError
 from judge.core.facts import Limits, Rules
-from judge.core.results import Listen
+from judge.core.results import CaseResult, Listen
 from judge.core.verdicts import Decision, Verdict
 from judge.engine.building import Build, ProgramChoice, Reference, Source, build_source
 from judge.engine.case import CaseJob, Outcome, patience_for
@@ -28,7 +29,7 @@ from judge.languages.solutions import solutions_in, solutions_under
 from judge.process.command import Sandbox
 from judge.process.invocation import is_handout
 from judge.process.system import SYSTEM
-from judge.tasks.expectations import Timing
+from judge.tasks.expectations import Expectation, Timing
 from judge.tasks.loading import load_task
 from judge.tasks.task import Task
 
@@ -196,18 +197,28 @@ class Session:
         return self._inferred_seconds[task.key]
 
     def _slowest_submission(self, task: Task) -> float:
-        paths = [item.path for item in task.submissions if item.sets_time_limit]
-        if not paths:
-            raise UsageError(
-                f"{task.name} has no time limit and no accepted submission; "
-                "give a --time-limit, or set time_limit in the lab file"
-            )
-        rules = Rules(Limits(_SECONDS_WHILE_TIMING, task.memory_mib))
+        advice = "give a --time-limit, or set time_limit in the lab file"
+        runnable = [item for item in task.submissions if not item.obstacle]
+        timed = [item for item in runnable if any(item.must_be_in_time(test.name) for test in task.tests)]
+        if not timed:
+            raise UsageError(f"{task.name} has no time limit and no accepted submission to set one; {advice}")
         with Session(Options(jobs=self.options.jobs)) as quiet:  # The user wants to hear only their own program.
-            builds = list(quiet.build_all(paths, replace(self.settings(many=True), sandbox=None)))
-            outcomes = quiet.judge(task, (Trial(built, test, rules) for built in builds for test in task.tests))
-            results = [outcome.result for outcome in outcomes if outcome.result.verdict is Verdict.AC]
-        return max((result.cpu_seconds or 0 for result in results), default=0)
+            settings = replace(self.settings(many=True), sandbox=None)
+            builds = list(quiet.build_all((item.path for item in timed), settings))
+            if builds[0].failure and all(built.never_tried for built in builds):
+                cause = f"no submission that sets it can run here ({builds[0].failure.message})"
+                raise UsageError(f"{task.name} has no time limit, and {cause}; {advice}")
+            return max(item.slowest(quiet._timed(task, item, built)) for item, built in zip(timed, builds, strict=True))
+
+    def _timed(self, task: Task, submission: Expectation, build: Build) -> list[CaseResult]:
+        rules = Rules(Limits(_SECONDS_WHILE_TIMING, task.memory_mib))
+        results: list[CaseResult] = []
+        tests = (test for test in task.tests if submission.must_be_in_time(test.name))
+        # A mislabelled endless loop would cost a minute on each test.
+        tests_in_time = takewhile(lambda _: all(result.verdict is not Verdict.TLE for result in results), tests)
+        for outcome in self.judge(task, (Trial(build, test, rules) for test in tests_in_time)):
+            results.append(outcome.result)
+        return results
 
 
 def _words(choice: ProgramChoice) -> list[str]:

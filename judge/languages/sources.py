@@ -31,7 +31,7 @@ def find_sources(path: Path, known: Languages = STANDARD) -> Sources:
         return _find_in_folder(path, known)
     language = known.of(path)
     if language is None:
-        raise UnclearProgram(known.no_source)
+        raise UnclearProgram(known.missing_table([path]) or known.no_source)
     return Sources(language, path)
 
 

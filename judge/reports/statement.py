@@ -38,7 +38,7 @@ def render_problem(task: Task, bounds: Mapping[int, QueryBounds]) -> str:
 
 def _limits(task: Task) -> str:
     if isinstance(task.time_limit, Timing):
-        time = f"{task.time_limit.factor:g} times the CPU time of the slowest accepted submission"
+        time = f"{task.time_limit.factor:g} times the CPU time of the slowest submission that must be in time"
     else:
         time = f"{task.time_limit:g} s of CPU"
     if task.batch_time_limit:

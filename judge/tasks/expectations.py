@@ -4,12 +4,13 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import Enum
 from pathlib import Path
 
 from judge.core.results import CaseResult
 from judge.core.verdicts import Verdict
 
-# Contest systems have four verdicts. CE and JE stand for themselves, and are never expected.
+# Contest systems have four verdicts. CE and JE stand for themselves.
 COARSE = {
     **dict.fromkeys([Verdict.WA, Verdict.PE, Verdict.QLE, Verdict.OLE], "WA"),
     **dict.fromkeys([Verdict.TLE, Verdict.IDLE], "TLE"),
@@ -17,17 +18,34 @@ COARSE = {
     **{verdict: verdict.value for verdict in (Verdict.AC, Verdict.CE, Verdict.JE)},
 }
 ANY = ("AC", "WA", "TLE", "RTE")
+IN_TIME = ("AC", "WA", "RTE")
 
 
 @dataclass(frozen=True)
 class Timing:
-    """A time limit that the slowest accepted submission sets."""
+    """A time limit that the slowest of the submissions that must be in time sets."""
 
     factor: float
     step: float
 
     def limit_for(self, slowest_seconds: float) -> float:
-        return max(1, math.ceil(slowest_seconds * self.factor / self.step)) * self.step
+        steps = max(1, math.ceil(slowest_seconds * self.factor / self.step))
+        return round(steps * self.step, 9)
+
+
+@dataclass(frozen=True)
+class Margins:
+    """Factors that must lie between the time limit and the submissions that bound it."""
+
+    below: float
+    above: float
+
+
+class Bound(Enum):
+    """How the times of the tests under a rule bound the time limit."""
+
+    LOWER = "lower"
+    UPPER = "upper"
 
 
 @dataclass(frozen=True)
@@ -37,9 +55,16 @@ class Rule:
     permitted: tuple[str, ...]
     required: tuple[str, ...]
     tests: str | None = None
+    bound: Bound | None = None
+    overall: bool = False  # whether it is only about the submission's one verdict, which its first failure gives
+
+    def covers(self, test: str) -> bool:
+        return self.tests is None or matches(self.tests, test)
 
     def breach(self, cases: Sequence[CaseResult]) -> str | None:
-        covered = [case for case in cases if self.tests is None or matches(self.tests, case.name)]
+        covered = [case for case in cases if self.covers(case.name)]
+        if self.overall:
+            covered = _decisive(covered)
         for case in covered:
             if COARSE[case.verdict] not in self.permitted:
                 return f"{case.name} got {case.verdict}" + (f": {case.message}" if case.message else "")
@@ -55,7 +80,7 @@ class Expectation:
     path: Path
     rules: tuple[Rule, ...]
     first_failure_only: bool  # as the legacy tools judge
-    sets_time_limit: bool = False
+    obstacle: str | None = None  # why it cannot be run as the package says
 
     @property
     def label(self) -> str:
@@ -69,10 +94,23 @@ class Expectation:
 
     def breach(self, cases: Sequence[CaseResult]) -> str | None:
         """How the results differ from what is expected, or None."""
-        failures = [case for case in cases if case.verdict is not Verdict.AC]
-        if self.first_failure_only and failures:
-            cases = failures[:1]
+        if self.first_failure_only:
+            cases = _decisive(cases)
         return next(filter(None, (rule.breach(cases) for rule in self.rules)), None)
+
+    def must_be_in_time(self, test: str) -> bool:
+        return any(rule.bound is Bound.LOWER and rule.covers(test) for rule in self.rules)
+
+    def slowest(self, cases: Sequence[CaseResult]) -> float:
+        """The CPU time that bounds the time limit from below. A run that never ended has no time to go by."""
+        counted = ("AC",) if self.first_failure_only else IN_TIME
+        timed = [case for case in cases if self.must_be_in_time(case.name) and COARSE[case.verdict] in counted]
+        return max((case.cpu_seconds or 0 for case in timed), default=0)
+
+
+def _decisive(cases: Sequence[CaseResult]) -> list[CaseResult]:
+    failures = [case for case in cases if case.verdict is not Verdict.AC]
+    return failures[:1] or list(cases)
 
 
 def matches(pattern: str, path: str) -> bool:

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from judge.core.errors import UsageError
-from judge.languages.entries import is_zip
 from judge.problems import BUILT_IN
 from judge.tasks.plugins import installed_problems, split_key
 from judge.tasks.referee import Played, Transcript
@@ -22,6 +21,7 @@ class _Source(NamedTuple):
     module: str  # It has a function `load(key) -> Task`, and is imported only when it is needed.
 
 
+_ZIP_SUFFIXES = (".zip", ".kpp")
 # The first that accepts a path loads it.
 _SOURCES = (
     _Source("a package is a folder or a zip", Path.is_dir, "judge.tasks.icpc.package"),
@@ -49,7 +49,7 @@ def problem_key(name: str | os.PathLike[str], start: Path | None = None) -> str:
 
 def load_task(key: str) -> Task:
     """Runs in a worker, because a plug-in's code runs."""
-    if os.path.isabs(key) and is_zip(key) and os.path.isfile(key):
+    if os.path.isabs(key) and key.lower().endswith(_ZIP_SUFFIXES) and os.path.isfile(key):
         return _load_zipped(key)
     load: Callable[[str], Task] = pkgutil.resolve_name(f"{_module_for(key)}:load")
     return load(key)

@@ -15,7 +15,7 @@ from judge.core.cases import Generated, Given, Test
 from judge.core.errors import UsageError
 from judge.core.facts import DEFAULT_MEMORY_MIB
 from judge.core.space import CaseSpace
-from judge.tasks.expectations import Expectation, Timing
+from judge.tasks.expectations import Expectation, Margins, Timing
 from judge.tasks.referee import Referee
 from judge.tasks.tools import Tool
 from judge.tasks.validation import Validation
@@ -91,6 +91,7 @@ class Task:
     has_own_rules: bool = False  # whether `plugins.load_problem(key)` gives rules that the judge can play itself
     references: Mapping[bool, OwnCode | Path] = field(default_factory=dict)  # by whether the form is batch
     submissions: tuple[Expectation, ...] = ()
+    margins: Margins | None = None
     validation: Validation = field(default_factory=Validation)
 
     def require_generator(self) -> Generator:

@@ -12,6 +12,7 @@ from judge.engine.options import Options
 from judge.engine.session import Session, Trial
 from judge.tasks.expectations import COARSE, Expectation
 from judge.tasks.task import Task
+from judge.workflows.margins import margin_breach
 
 
 @dataclass(frozen=True)
@@ -62,6 +63,8 @@ def verify_submissions(key: str, options: Options, tell: Callable[[str], None]) 
 
 
 def _verify(session: Session, task: Task, expectation: Expectation, rules: Rules) -> Verified:
+    if expectation.obstacle:
+        return Verified(expectation, None, f"not run: {expectation.obstacle}")
     try:
         build = session.build(task, expectation.path, many=True)
     except UsageError as error:
@@ -69,4 +72,6 @@ def _verify(session: Session, task: Task, expectation: Expectation, rules: Rules
     outcomes = session.judge(task, (Trial(build, test, rules) for test in task.tests))
     report = Report(tuple(outcome.result for outcome in outcomes))
     errors = [case for case in report.cases if case.verdict is Verdict.JE]
-    return Verified(expectation, report, expectation.breach(errors or report.cases))
+    surprise = expectation.breach(errors or report.cases)
+    surprise = surprise or margin_breach(session, task, expectation, build, report.cases)
+    return Verified(expectation, report, surprise)

@@ -1,11 +1,18 @@
 """Which verdicts a package expects of each of its submissions."""
 
+import re
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from judge.core.cases import Test
 from judge.core.errors import UsageError
-from judge.tasks.expectations import ANY, Expectation, Rule, matches
+from judge.languages.registry import language_named, language_of
+from judge.tasks.expectations import ANY, IN_TIME, Bound, Expectation, Rule, matches
+from judge.tasks.icpc.domjudge import tagged_verdicts
 from judge.tasks.icpc.settings import mapping, read_yaml, visible, words
+from protocols.violations import quote
 
 _BY_FOLDER = {
     "accepted": {"permitted": ["AC"]},
@@ -15,26 +22,88 @@ _BY_FOLDER = {
     "run_time_error": {"permitted": ["AC", "RTE"], "required": ["RTE"]},
     "brute_force": {"permitted": ["AC", "TLE", "RTE"], "required": ["TLE", "RTE"]},
 }
-_NOT_GROUPS = ("permitted", "required", "score", "message", "use_for_time_limit", "authors", "language", "entrypoint")
+_RULE_KEYS = ("permitted", "required", "score", "message", "use_for_time_limit")
+_KEYS = (*_RULE_KEYS, "authors", "language", "entrypoint", "model_solution")
+_VALID_NAME = re.compile(r"\w[\w.-]*", re.ASCII)  # The format says that a file with any other name is not there.
+_LANGUAGE_CODES = {"python3": "python", "python3numpy": "python", "cgmp": "c", "cppgmp": "cpp", "javaalgs4": "java"}
+
+Fields = dict[Any, Any]
 
 
-def read_expectations(folder: Path, legacy: bool) -> tuple[Expectation, ...]:
+def read_expectations(folder: Path, legacy: bool, tests: Sequence[Test]) -> tuple[Expectation, ...]:
     file = folder / "submissions.yaml"
     stated = {str(pattern): mapping(fields, f"{file}: {pattern}") for pattern, fields in read_yaml(file).items()}
+    for pattern, fields in stated.items():
+        _check_keys(fields, f"{file}: {pattern}", tests)
     patterns = {name: _BY_FOLDER.get(name, {}) | stated.get(name, {}) for name in [*_BY_FOLDER, *stated]}
     expectations = []
-    for path in (path for group in visible(folder) for path in visible(group)):
-        name = path.relative_to(folder).as_posix()
-        applying = [fields for pattern, fields in patterns.items() if matches(pattern, name)]
-        rules = tuple(rule for fields in applying for rule in _rules(fields, file))
-        expectations.append(Expectation(name, path, rules, legacy, sets_time_limit=name.startswith("accepted/")))
+    for path in (path for group in _listed(folder) for path in _listed(group)):
+        name, group = path.relative_to(folder).as_posix(), path.parent.name
+        applying = {pattern: fields for pattern, fields in patterns.items() if matches(pattern, name)}
+        rules = [rule for fields in applying.values() for rule in _rules(fields, file)]
+        if tags := tagged_verdicts(path):
+            rules = _with_tags(rules, tags, has_default=group in _BY_FOLDER and group not in stated)
+        if legacy:  # Only its accepted submissions bound the time limit.
+            rules = [replace(rule, bound=Bound.LOWER if group == "accepted" else None) for rule in rules]
+        how = {key: value for fields in applying.values() for key, value in fields.items()}
+        path = _start(path, how.get("entrypoint"))
+        expectations.append(Expectation(name, path, tuple(rules), legacy, _obstacle(path, how.get("language"))))
     return tuple(expectations)
 
 
-def _rules(fields: dict[Any, Any], file: Path, tests: str | None = None) -> list[Rule]:
+def _listed(folder: Path) -> list[Path]:
+    return [path for path in visible(folder) if _VALID_NAME.fullmatch(path.name)]
+
+
+def _check_keys(fields: Fields, place: str, tests: Sequence[Test]) -> None:
+    """A misspelt key or group would be a rule that always holds."""
+    for key in (key for key in fields if key not in _KEYS):
+        if not any(matches(str(key), test.name) for test in tests):
+            raise UsageError(f"{place}: {quote(str(key))} is no test or group in data/, and none of {', '.join(_KEYS)}")
+        for inner in mapping(fields[key], f"{place}: {key}"):
+            if inner not in _RULE_KEYS:
+                raise UsageError(f"{place}: {key}: {quote(str(inner))} is not one of {', '.join(_RULE_KEYS)}")
+
+
+def _rules(fields: Fields, file: Path, tests: str | None = None) -> list[Rule]:
     permitted, required = (tuple(words(fields.get(key), file)) or ANY for key in ("permitted", "required"))
     if unknown := {*permitted, *required} - set(ANY):
         raise UsageError(f"{file}: '{min(unknown)}' is not one of {', '.join(ANY)}")
-    groups = {key: value for key, value in fields.items() if key not in _NOT_GROUPS and isinstance(value, dict)}
-    nested = [] if tests else [rule for key, value in groups.items() for rule in _rules(value, file, str(key))]
-    return [Rule(permitted, required, tests), *nested]
+    use = fields.get("use_for_time_limit")
+    if use not in (None, True, False, "lower", "upper"):
+        raise UsageError(f"{file}: use_for_time_limit must be true, false, lower or upper")
+    rules = [Rule(permitted, required, tests, None if use is False else _bound(permitted, required))]
+    if use == "lower":
+        rules.append(Rule(IN_TIME, ANY, tests, Bound.LOWER))
+    if use == "upper":
+        rules.append(Rule(ANY, ("TLE",), tests, Bound.UPPER))
+    groups = {key: value for key, value in fields.items() if key not in _KEYS and value}
+    return rules + [rule for key, value in groups.items() for rule in _rules(value, file, str(key))]
+
+
+def _bound(permitted: tuple[str, ...], required: tuple[str, ...]) -> Bound | None:
+    if "TLE" not in permitted:
+        return Bound.LOWER
+    return Bound.UPPER if required == ("TLE",) else None
+
+
+def _with_tags(rules: list[Rule], tags: tuple[str, ...], has_default: bool) -> list[Rule]:
+    """A tag may widen the folder's rule, which is the first. One that contradicts it leaves a rule that must fail."""
+    tagged = Rule(tags, tags, overall=True)
+    if has_default and set(tags) & set(rules[0].permitted) & set(rules[0].required):
+        bound = rules[0].bound if _bound(tags, tags) is rules[0].bound else None
+        return [replace(tagged, bound=bound), *rules[1:]]
+    return [*rules, tagged]
+
+
+def _start(path: Path, entrypoint: Any) -> Path:
+    """An entry point that is not a file is a class, which the build finds by itself."""
+    return next((file for file in visible(path) if file.name == entrypoint), path)
+
+
+def _obstacle(path: Path, code: Any) -> str | None:
+    """The judge goes by a file's extension."""
+    found = {language_of(file) for file in (path, *visible(path))} - {None}
+    if code is None or not found or language_named(_LANGUAGE_CODES.get(str(code), str(code))) in found:
+        return None
+    return f"submissions.yaml gives its language as {quote(str(code))}, which is not supported for this file"

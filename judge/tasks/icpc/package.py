@@ -9,7 +9,9 @@ from typing import Any
 from judge.core.cases import Test
 from judge.core.conventions import ICPC
 from judge.core.errors import UsageError
-from judge.tasks.expectations import Timing
+from judge.languages.registry import language_of
+from judge.tasks.expectations import Margins, Timing
+from judge.tasks.icpc.domjudge import stated_time_limit
 from judge.tasks.icpc.labels import read_expectations
 from judge.tasks.icpc.settings import mapping, read_yaml, visible, words
 from judge.tasks.icpc.validators import read_validation
@@ -57,19 +59,21 @@ def load(key: str) -> Task:
         memory_mib=math.ceil(limit("validation_memory", 2048)),
     )
     factor = limit("time_multiplier", 5) if legacy else limit("ac_to_time_limit", 2)
-    submissions = read_expectations(folder / "submissions", legacy)
-    accepted = [item.path for item in submissions if item.name.startswith("accepted/")]
+    submissions = read_expectations(folder / "submissions", legacy, tests)
+    accepted = [item.path for item in submissions if item.name.startswith("accepted/") and not item.obstacle]
+    accepted.sort(key=lambda path: path.is_file() and not language_of(path))  # The reference is one that can run.
     return Task(
         printable(folder.name),
         key,
         referee,
-        limit("time_limit", 0) or Timing(factor, limit("time_resolution", 1)),
+        limit("time_limit", 0) or stated_time_limit(folder) or Timing(factor, limit("time_resolution", 1)),
         math.ceil(limit("memory", 2048)),
         tools=(validator,),
         files=(folder,),
         tests=tests,
         references={False: accepted[0]} if accepted else {},
         submissions=submissions,
+        margins=None if legacy else Margins(factor, limit("time_limit_to_tle", 1.5)),
         validation=validation,
     )
 
@@ -125,7 +129,14 @@ def _tests(data: Path, group: str) -> Iterator[Test]:
             if settings.get("args"):
                 raise UsageError(f"{file}: arguments for the submission are not supported")
             for key in {"output_validator_flags", "output_validator_args"} & set(settings):
-                arguments = words(settings[key], file)
+                arguments = _validator_arguments(settings[key], file)
         answer = path.with_suffix(".ans")
         name = printable(path.relative_to(data).with_suffix("").as_posix())
         yield Test(name, path, answer if answer.is_file() else None, tuple(arguments))
+
+
+def _validator_arguments(value: Any, file: Path) -> list[str]:
+    """A legacy map also names the validator, and there is only one."""
+    if isinstance(value, dict) and set(value) <= {"name", "flags"}:
+        return words(value.get("flags"), file)
+    return words(value, file)

@@ -87,10 +87,12 @@ def mapping(value: Any, place: str) -> dict[Any, Any]:
 def words(value: Any, path: Path) -> list[str]:
     """Legacy packages write a list of words as one text."""
     items = value if isinstance(value, list) else [] if value is None else str(value).split()
-    if any(isinstance(item, list | dict) for item in items):
+    if isinstance(value, dict) or any(isinstance(item, list | dict) for item in items):
         raise UsageError(f"{path}: expected a flat list of words")
     return list(map(str, items))
 
 
 def visible(folder: Path) -> list[Path]:
-    return sorted(path for path in folder.glob("*") if not path.name.startswith((".", "__MACOSX", "__pycache__")))
+    """Leaves out what is hidden or switched off, and editors' backups."""
+    paths = [path for path in folder.glob("*") if not path.name.startswith((".", "-", "#", "__MACOSX", "__pycache__"))]
+    return sorted(path for path in paths if not path.name.endswith((".disabled", "~")))

@@ -10,6 +10,7 @@ from judge.core.errors import UsageError
 from judge.engine.session import Session
 from judge.tables import read_toml
 from judge.tasks.copying import FOLDER
+from judge.tasks.icpc.domjudge import INI_FILE, TIME_LIMIT_FILE
 from judge.tasks.plugins import origin
 from judge.tasks.task import Task, files_under
 from judge.workflows.lab.groups import Group
@@ -20,7 +21,14 @@ from judge.workflows.lab.labfile import Lab
 Files = dict[str, Path | bytes]  # by their places in the handout: a file to copy, or what to write
 
 STATEMENT_FOLDERS = ("statement", "problem_statement", "attachments")
-_PACKAGE_PARTS = ("problem.yaml", "output_validator", "output_validators", *STATEMENT_FOLDERS)
+_PACKAGE_PARTS = (
+    "problem.yaml",
+    TIME_LIMIT_FILE,
+    INI_FILE,
+    "output_validator",
+    "output_validators",
+    *STATEMENT_FOLDERS,
+)
 _TOOLS = ("interactor", "checker", "generator", "validator")
 
 
