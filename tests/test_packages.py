@@ -16,7 +16,7 @@ import sys
 secret = open(sys.argv[1]).read().strip()
 print(secret, *sys.argv[4:], flush=True)
 right = sys.stdin.readline().split() == [secret, "flag"]
-open(sys.argv[3] + "teammessage.txt", "w").write("no echo")
+open(sys.argv[3] + "teammessage.txt", "w").write("" if right else "no echo")
 sys.exit(42 if right else 43)
 """
 SUBMISSIONS = {
@@ -70,7 +70,7 @@ def test_run_judges_a_program_on_a_package():
         ("submissions/wrong_answer/right.py", "print(input())", 1, "no test got WA"),
         ("submissions/rejected/broken.py", "def", 1, "got CE"),
         ("submissions/submissions.yaml", "'*/{second,x}.py': {secret/more: {permitted: [AC]}}", 1, "more/2 got WA"),
-        ("submissions/accepted/other.kt", "", 2, "not run"),
+        ("submissions/accepted/other.kt", "", 2, "not run: other.kt is Kotlin"),
         ("output_validator/check.py", "exit(0)", 3, "only 42 and 43"),
     ],
 )
