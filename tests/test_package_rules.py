@@ -111,7 +111,7 @@ def test_which_times_of_a_wrong_answer_bound_the_limit(settings, rules, seconds)
 def test_no_limit_is_made_up_when_nothing_can_be_timed():
     package(LEGACY, submissions=())
     write("echo/submissions/accepted/a.kt", "")
-    with Session(Options(jobs=1)) as session, pytest.raises(UsageError, match="Kotlin.*--time-limit"):
+    with Session(Options(jobs=1)) as session, pytest.raises(UsageError, match=r"Kotlin.*--time-limit"):
         session.rules(session.load(problem_key("./echo")))
 
 
@@ -121,12 +121,13 @@ def test_a_slow_wrong_answer_sets_the_limit_and_a_narrow_margin_is_reported():
         "problem.yaml": NEW.replace("time_limit: 1.5", "time_multipliers: {ac_to_time_limit: 4, time_limit_to_tle: 3}"),
         "submissions/wrong_answer/second.py": BUSY.format(0.3, "[1:]"),
         "submissions/time_limit_exceeded/close.py": BUSY.format(2.2, ""),
+        "submissions/accepted/a.kt": "",
         "submissions/accepted/both/__main__.py": "print(input())",
         "submissions/accepted/both/main.py": "print(0)",
     }
     load(files, NEW).tests[0].input.unlink()
     report = cli_json("verify", "echo", status=1)
-    [surprise] = [item for item in report["submissions"] if not item["as_expected"]]
+    [surprise] = [item for item in report["submissions"] if item["actual"] and not item["as_expected"]]
     assert (report["time_limit"], surprise["actual"]) == (2, "TLE")
     assert "time_limit_to_tle (3) needs it to take at least 6 s" in surprise["message"]
 

@@ -135,7 +135,10 @@ class Session:
         if self.options.sandbox and len(words) == 1:  # The user does not trust it, so it must not choose its commands.
             self.languages = configure(local_tables(untrusted=Path(words[0])), self.options.language_tables)
         source = source_of(words, self.languages) if not isinstance(choice, Reference) else _reference(task, batch)
-        [built] = self.build_all([source], self.settings(many=many))
+        return self._build_one(source, self.settings(many=many))
+
+    def _build_one(self, source: Source, settings: BuildSettings) -> Build:
+        [built] = self.build_all([source], settings)
         if built.failure and built.never_tried:
             raise UsageError(built.failure.message)
         return replace(built, source=source)
@@ -202,13 +205,19 @@ class Session:
         timed = [item for item in runnable if any(item.must_be_in_time(test.name) for test in task.tests)]
         if not timed:
             raise UsageError(f"{task.name} has no time limit and no accepted submission to set one; {advice}")
+        times, obstacles = [], []
         with Session(Options(jobs=self.options.jobs)) as quiet:  # The user wants to hear only their own program.
-            settings = replace(self.settings(many=True), sandbox=None)
-            builds = list(quiet.build_all((item.path for item in timed), settings))
-            if builds[0].failure and all(built.never_tried for built in builds):
-                cause = f"no submission that sets it can run here ({builds[0].failure.message})"
-                raise UsageError(f"{task.name} has no time limit, and {cause}; {advice}")
-            return max(item.slowest(quiet._timed(task, item, built)) for item, built in zip(timed, builds, strict=True))
+            for item in timed:
+                try:
+                    build = quiet._build_one(item.path, replace(self.settings(many=True), sandbox=None))
+                except UsageError as error:  # One language that this machine lacks must not stop the rest.
+                    obstacles.append(error)
+                else:
+                    times.append(item.slowest(quiet._timed(task, item, build)))
+        if not times:
+            cause = f"no submission that sets one can run here ({obstacles[0]})"
+            raise UsageError(f"{task.name} has no time limit, and {cause}; {advice}")
+        return max(times)
 
     def _timed(self, task: Task, submission: Expectation, build: Build) -> list[CaseResult]:
         rules = Rules(Limits(_SECONDS_WHILE_TIMING, task.memory_mib))
