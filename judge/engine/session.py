@@ -93,6 +93,10 @@ class Session:
         """As `call`, for work that may need longer."""
         return _or_raise(next(self.pool.map([Job(work, patience)])))
 
+    def call_all(self, works: Iterable[Callable[[], Result]]) -> Iterator[Result]:
+        """As `call`, on all cores. The results come in order."""
+        return (_or_raise(result) for result in self.pool.map(Job(work) for work in works))
+
     def load(self, problem: Problem, build_tools: bool = True) -> Task:
         task = self.call(load_task, problem) if isinstance(problem, str) else self.call(problem)
         self.hide(*task.files, *task.copies)

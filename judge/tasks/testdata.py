@@ -50,8 +50,9 @@ class Data:
 @dataclass(frozen=True)
 class DataSource:
     generator: Tool | None = None  # Its arguments hold {n} and {seed}.
-    validators: tuple[InputValidator, ...] = ()  # Those that cannot be run here are passed over.
-    trusts_tests: bool = False  # As in a package: only what the generator makes is validated before a game.
+    validators: tuple[InputValidator, ...] = ()
+    # As in a package: only what the generator makes is validated, and only by validators that can be run here.
+    trusts_tests: bool = False
 
     def data_of(self, case: Case) -> Data:
         if isinstance(case, Test):
@@ -68,7 +69,7 @@ class DataSource:
 
     def objection(self, content: Content) -> str | None:
         """How the first validator to refuse this input does so, or None."""
-        usable = (validator for validator in self.validators if not validator.obstacle())
+        usable = (validator for validator in self.validators if not (self.trusts_tests and validator.obstacle()))
         return next(filter(None, (validator.objection_in_all_groups(content) for validator in usable)), None)
 
     def _generate(self, case: Generated) -> bytes:

@@ -1,5 +1,6 @@
 """Input validators: the programs that say whether a test keeps the problem's constraints."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
@@ -14,7 +15,13 @@ from judge.tasks.tools import TOOL_MEMORY_MIB, Tool
 
 VALID_IN_TESTLIB, VALID_IN_ICPC = 0, 42  # exit statuses
 _LIMITS = Limits(60, TOOL_MEMORY_MIB)
+_TRIAL_LIMITS = Limits(1, TOOL_MEMORY_MIB)
 _OTHER_LANGUAGES = {".ctd": "Checktestdata", ".viva": "VIVA"}
+# How a script ends that needs another interpreter or a library that is not installed.
+_CANNOT_START = re.compile(
+    r"^(ModuleNotFoundError|ImportError|SyntaxError|NameError: name '(raw_input|xrange)').*|^.*: (command )?not found$",
+    re.MULTILINE,
+)
 
 Arguments = tuple[str, ...]
 
@@ -59,10 +66,11 @@ def _obstacle(tool: Tool) -> str | None:
     if isinstance(tool.source, Path) and tool.source.suffix in _OTHER_LANGUAGES:
         return f"{_OTHER_LANGUAGES[tool.source.suffix]} files are not supported"
     try:
-        tool.program()
+        ending, _ = run_filter(tool.command(_TRIAL_LIMITS), _TRIAL_LIMITS, b"", keep=0)
     except (UsageError, JudgeError) as error:
         return str(error)
-    return None
+    cause = _CANNOT_START.search(ending.stderr)
+    return f"it does not start here: {cause[0]}" if cause else None
 
 
 @lru_cache(maxsize=64)

@@ -1,0 +1,27 @@
+"""A fault that `judge verify` finds in a problem."""
+
+from dataclasses import asdict, dataclass
+from enum import StrEnum
+from typing import Any
+
+
+class Kind(StrEnum):
+    INVALID_TEST = "invalid_test"
+    INVALID_TEST_PASSED = "invalid_test_passed"
+    VALIDATOR_NOT_RUN = "validator_not_run"
+    JUNK_ACCEPTED = "junk_accepted"
+    INTERACTOR_CRASHED = "interactor_crashed"
+    INTERACTOR_HUNG = "interactor_hung"
+
+
+@dataclass(frozen=True)
+class Finding:
+    kind: Kind
+    fails: bool  # If not, it is a warning: the problem may be sound all the same.
+    message: str
+    tests: tuple[str, ...] = ()
+    sent: str | None = None  # to the interactor
+    details: str | None = None  # what the validator or the interactor said
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
