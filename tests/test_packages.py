@@ -45,7 +45,7 @@ def package(settings=NEW, submissions=("accepted/echo.py", "wrong_answer/second.
 
 @pytest.mark.parametrize("settings", [NEW, LEGACY], ids=["2025-09", "legacy"])
 def test_verify_maps_our_verdicts_onto_the_packages(settings):
-    report = cli_json("verify", package(settings, SUBMISSIONS), status=0)
+    report = cli_json("verify", package(settings, SUBMISSIONS), "--no-junk", status=0)
     found = {item["name"].split("/")[1]: (item["actual"], item["verdict"]) for item in report["submissions"]}
     expected = {"echo.py": ("AC", "AC"), "folder": ("AC", "AC"), "second.py": ("WA", "WA")}
     assert found == expected | {"memory.py": ("RTE", "MLE"), "deadlock.py": ("TLE", "IDLE")}
@@ -77,14 +77,14 @@ def test_run_judges_a_program_on_a_package():
 def test_verify_shows_what_is_not_as_expected(name, text, status, shown):
     package()
     write(f"echo/{name}", text)
-    assert shown in cli("verify", "echo", status=status).stdout
+    assert shown in cli("verify", "echo", "--no-junk", status=status).stdout
 
 
 def test_a_linked_group_and_an_unlabelled_submission_are_not_passed_over():
     package()
     Path("echo/data/secret/same").symlink_to("more")
     write("echo/submissions/wronganswer/typo.py", "print(0)")
-    last = cli_json("verify", "echo")["submissions"][-1]
+    last = cli_json("verify", "echo", "--no-junk")["submissions"][-1]
     assert (last["expected"], last["cases"][-1]["name"]) == ("unlabelled", "secret/same/2")
 
 

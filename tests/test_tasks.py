@@ -132,7 +132,6 @@ def test_a_mistake_in_an_interactor_file_is_named(old, new, cause):
         ("run {} right.py --batch", "no batch form"),
         ("run {} --reference", "no reference"),
         ("play {}", "built-in problem or a plug-in"),
-        ("verify {}", "no labelled submissions"),
     ],
 )
 def test_a_command_that_a_problem_cannot_serve_says_what_is_missing(command, missing):

@@ -59,21 +59,26 @@ def connect(
 
 @click.command(cls=Command)
 @click.argument("package", type=options.PATH)
+@click.option("--no-junk", is_flag=True, help="Do not play junk against the interactor.")
+@click.option("--strict", is_flag=True, help="Exit with 1 after a warning too.")
 @options.flags
 @options.time_limit
 @options.jobs
 @options.as_json
-def verify(package: Path, as_json: bool, **settings: Any) -> None:
-    """Check an ICPC package's labelled submissions."""
+def verify(package: Path, no_junk: bool, strict: bool, as_json: bool, **settings: Any) -> None:
+    """Check a package's submissions, tests and interactor.
+
+    PACKAGE may also be an interactor file.
+    """
     from judge.core.errors import JudgeError
     from judge.engine.options import Options
     from judge.reports.verification import render_verification
     from judge.tasks.loading import problem_key
-    from judge.workflows.verify import Verification, verify_submissions
+    from judge.workflows.verify import Verification, verify_problem
 
     try:
         with status_line() as status:
-            verification = verify_submissions(problem_key(package), Options(**settings), status.show)
+            verification = verify_problem(problem_key(package), Options(**settings), status.show, not no_junk)
     except JudgeError as error:
         if as_json:
             echo_json(Verification(None, ()).to_json() | {"as_expected": False, "message": str(error)})
@@ -83,6 +88,7 @@ def verify(package: Path, as_json: bool, **settings: Any) -> None:
     else:
         echo(render_verification(verification))
     statuses = [FAILED if item.report else MISUSED for item in verification.submissions if item.surprise]
+    statuses += [FAILED for finding in verification.findings if finding.fails or strict]
     sys.exit(JUDGE_FAILED if verification.has_judge_error else min(statuses, default=0))
 
 

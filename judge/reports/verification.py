@@ -1,28 +1,149 @@
 """`judge verify`'s report for a person at a terminal."""
 
+from collections.abc import Sequence
+from textwrap import fill
+
+import click
+
 from judge.core.verdicts import Verdict
-from judge.reports.layout import coloured, counted, figure, paragraphs, section, table
+from judge.reports.layout import INDENT, coloured, counted, figure, paragraphs, section, table
+from judge.workflows.checks.findings import Finding
+from judge.workflows.checks.inputs import InputCheck
+from judge.workflows.checks.junk import JunkCheck, Reaction
 from judge.workflows.verify import Verification, Verified
 from protocols.violations import printable
+
+_WIDTH = 80
+_SHORTEST_NAME = 12
+_TESTS_NAMED = 3
+_DETAIL_LINES = 4
 
 
 def render_verification(verification: Verification) -> str:
     items = verification.submissions
-    surprises = [section(printable(item.expectation.name), printable(item.surprise)) for item in items if item.surprise]
-    count = f"{len(items) - len(surprises)} of {counted(len(items), 'submission')} as expected"
-    ending = coloured(Verdict.WA if surprises else Verdict.AC, count)
-    rows = table(list(map(_row, items)), left=("submission", "expected", "actual", "in detail", ""))
-    return paragraphs(rows, *surprises, f"{ending}, with a time limit of {verification.time_limit:g} s")
+    surprises = [_section(item.expectation.name, item.surprise) for item in items if item.surprise]
+    return paragraphs(
+        _submissions(items, verification.time_limit) if items else "",
+        _section("Tests", _inputs(verification.inputs)),
+        _section("Junk played against the interactor", _junk(verification.junk)),
+        *map(_findings, _grouped(verification.findings)),
+        *surprises,
+        _ending(verification),
+    )
 
 
-def _row(item: Verified) -> dict[str, str]:
-    failure = item.report.first_failure if item.report else None
-    times = [case.cpu_seconds or 0 for case in item.report.cases] if item.report else []
+def _submissions(items: Sequence[Verified], time_limit: float | None) -> str:
+    """A table, with the interactor's last message under each row."""
+    rows = [_row(item, time_limit) for item in items]
+    left = ("submission", "expected", "actual", "")
+    excess = max(map(len, click.unstyle(table(rows, left)).split("\n"))) - _WIDTH
+    room = max(_SHORTEST_NAME, max(len(row["submission"]) for row in rows) - excess)
+    heading, *lines = table([row | {"submission": _shortened(row["submission"], room)} for row in rows], left).split(
+        "\n"
+    )
+    described = (part for line, item in zip(lines, items, strict=True) for part in (line, _last_message(item)))
+    return "\n".join([heading, *filter(None, described)])
+
+
+def _row(item: Verified, time_limit: float | None) -> dict[str, str]:
     return {
-        "submission": printable(item.expectation.name),
+        "submission": printable(item.expectation.name, kept=""),
         "expected": item.expectation.label,
         "actual": item.actual or "not run",
-        "in detail": f"{failure.verdict} on {failure.name}" if failure else "",
-        "most CPU": figure(max(times, default=None), "{:.2f} s"),
+        "most CPU": figure(item.slowest.cpu_seconds if item.slowest else None, "{:.2f} s"),
+        "of limit": figure(item.share_of(time_limit), "{:.0%}"),
         "": coloured(Verdict.WA, "unexpected") if item.surprise else coloured(Verdict.AC, "ok"),
     }
+
+
+def _last_message(item: Verified) -> str:
+    case = item.telling_case
+    if case is None or (case.verdict is Verdict.AC and not case.message):
+        return ""
+    message = f": {' / '.join(case.message.splitlines())}" if case.message else ""
+    line = f"{case.verdict} on {case.name}{message}"
+    hanging = 2 * INDENT
+    return fill(line, _WIDTH, initial_indent=INDENT, subsequent_indent=hanging, max_lines=2, placeholder=" ...")
+
+
+def _inputs(inputs: InputCheck) -> str:
+    lines = [
+        f"{run.name}: not run"
+        if run.obstacle or not run.tests
+        else f"{run.name}: {run.tests - len(run.refused):,} of {counted(run.tests, 'test')} valid"
+        for run in inputs.validators
+    ] or ["not checked, because there is no input validator"]
+    if inputs.invalid_tests:
+        lines.append(f"{inputs.invalid_refused:,} of {counted(inputs.invalid_tests, 'invalid input')} refused")
+    return "\n".join(lines)
+
+
+def _junk(junk: JunkCheck) -> str:
+    if not junk.games:
+        return "none"
+    rejected = sum(game.reaction is Reaction.REJECTED for game in junk.games)
+    tests = _names(list(dict.fromkeys(game.test for game in junk.games)))
+    lines = [f"{rejected} of {counted(len(junk.games), 'game')} rejected, on {tests}"]
+    if junk.trivial_tests:
+        lines.append(f"saying nothing seems to solve {_names(junk.trivial_tests)}")
+    return "\n".join(lines)
+
+
+def _grouped(findings: Sequence[Finding]) -> list[list[Finding]]:
+    """One flaw of an interactor shows on many probes, so those share a section. Faults come last, near the prompt."""
+    groups: dict[tuple[bool, str], list[Finding]] = {}
+    for finding in sorted(findings, key=lambda finding: finding.fails):
+        groups.setdefault((finding.fails, finding.kind if finding.probe else finding.message), []).append(finding)
+    return list(groups.values())
+
+
+def _findings(group: Sequence[Finding]) -> str:
+    first, *others = group
+    details = (first.details or "").splitlines()
+    if len(details) > _DETAIL_LINES:  # The first line names the event, and the last ones its cause.
+        details[1 : 2 - _DETAIL_LINES] = ["..."]
+    lines = [*_circumstances(first), *(_shortened(line, 2 * _WIDTH) for line in details)]
+    for other in others:
+        lines += [f"and {other.probe}", *(INDENT + line for line in _circumstances(other))]
+    return _section(f"{'Fault' if first.fails else 'Warning'}: {first.message}", "\n".join(lines))
+
+
+def _circumstances(finding: Finding) -> list[str]:
+    where = finding.tests and f"on {_names(finding.tests)}"
+    what = finding.sent and f"sent {finding.sent}"
+    return [line for line in (where, what) if line]
+
+
+def _ending(verification: Verification) -> str:
+    items, findings = verification.submissions, verification.findings
+    lines = []
+    if items:
+        expected = sum(not item.surprise for item in items)
+        count = f"{expected} of {counted(len(items), 'submission')} as expected"
+        colour = Verdict.AC if expected == len(items) else Verdict.WA
+        lines.append(f"{coloured(colour, count)}, with a time limit of {verification.time_limit:g} s")
+    faults = sum(finding.fails for finding in findings)
+    count = f"{counted(faults, 'fault')} and {counted(len(findings) - faults, 'warning')}"
+    lines.append(f"{coloured(Verdict.WA if faults else Verdict.AC, count)} in the other checks")
+    return "\n".join(lines)
+
+
+def _names(tests: Sequence[str]) -> str:
+    others = len(tests) - _TESTS_NAMED
+    return ", ".join(tests[:_TESTS_NAMED]) + (f" and {others:,} more" if others > 0 else "")
+
+
+def _shortened(text: str, room: int) -> str:
+    """Keeps both ends: a name's folder and its suffix."""
+    if len(text) <= room:
+        return text
+    start = (room - 3) // 2
+    return f"{text[:start]}...{text[start + 3 - room :]}"
+
+
+def _section(title: str, body: str) -> str:
+    width = _WIDTH - len(INDENT)
+    lines = [
+        fill(line, width, subsequent_indent=INDENT, break_on_hyphens=False) for line in printable(body).split("\n")
+    ]
+    return section(fill(printable(title), _WIDTH), "\n".join(lines))

@@ -1,17 +1,22 @@
-"""`judge verify`: runs a problem's own submissions, and compares their verdicts with their labels."""
+"""`judge verify`: compares a problem's own submissions with their labels, then checks its tests and interactor."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
+from judge.core.cases import Case, Generated
 from judge.core.errors import UsageError
 from judge.core.facts import Rules
-from judge.core.results import FORMAT, Report
+from judge.core.results import FORMAT, CaseResult, Report
 from judge.core.verdicts import Verdict
 from judge.engine.options import Options
 from judge.engine.session import Session, Trial
 from judge.tasks.expectations import COARSE, Expectation
+from judge.tasks.interactor import InteractorReferee
 from judge.tasks.task import Task
+from judge.workflows.checks.findings import Finding
+from judge.workflows.checks.inputs import InputCheck, check_inputs
+from judge.workflows.checks.junk import JunkCheck, Solution, check_interactor
 from judge.workflows.margins import margin_breach
 
 
@@ -25,17 +30,47 @@ class Verified:
     def actual(self) -> str | None:
         return COARSE[self.report.verdict] if self.report else None
 
-    def to_json(self) -> dict[str, Any]:
+    @property
+    def slowest(self) -> CaseResult | None:
+        timed = [case for case in self.report.cases if case.cpu_seconds is not None] if self.report else []
+        return max(timed, key=lambda case: case.cpu_seconds or 0, default=None)
+
+    @property
+    def telling_case(self) -> CaseResult | None:
+        """The case that decided the verdict, or the last one if all were accepted."""
+        return self.report and (self.report.first_failure or self.report.cases[-1])
+
+    def share_of(self, time_limit: float | None) -> float | None:
+        """How much of the limit its slowest case used."""
+        return (self.slowest.cpu_seconds or 0) / time_limit if self.slowest and time_limit else None
+
+    def to_json(self, time_limit: float | None) -> dict[str, Any]:
         run = self.report.to_json() if self.report else {"verdict": None, "cases": []}
         outcome = {"expected": self.expectation.label, "actual": self.actual, "as_expected": not self.surprise}
         details = {"verdict": run["verdict"], "message": self.surprise, "cases": run["cases"]}
-        return {"name": self.expectation.name, **outcome, **details}
+        added = {
+            "slowest_case": self.slowest and self.slowest.name,
+            "cpu_seconds": self.slowest and self.slowest.cpu_seconds,
+            "share_of_limit": self.share_of(time_limit),
+            "last_message": self.telling_case and self.telling_case.message,
+        }
+        return {"name": self.expectation.name, **outcome, **details, **added}
 
 
 @dataclass(frozen=True)
 class Verification:
     time_limit: float | None
     submissions: tuple[Verified, ...]
+    inputs: InputCheck = field(default_factory=InputCheck)
+    junk: JunkCheck = field(default_factory=JunkCheck)
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        return (*self.inputs.findings, *self.junk.findings)
+
+    @property
+    def has_fault(self) -> bool:
+        return any(finding.fails for finding in self.findings)
 
     @property
     def has_judge_error(self) -> bool:
@@ -44,22 +79,49 @@ class Verification:
     def to_json(self) -> dict[str, Any]:
         return {
             "format": FORMAT,
-            "as_expected": not any(item.surprise for item in self.submissions),
+            "as_expected": not self.has_fault and not any(item.surprise for item in self.submissions),
             "time_limit": self.time_limit,
-            "submissions": [item.to_json() for item in self.submissions],
+            "submissions": [item.to_json(self.time_limit) for item in self.submissions],
+            "validators": [run.to_json() for run in self.inputs.validators],
+            "probes": [game.to_json() for game in self.junk.games],
+            "findings": [finding.to_json() for finding in self.findings],
         }
 
 
-def verify_submissions(key: str, options: Options, tell: Callable[[str], None]) -> Verification:
+def verify_problem(key: str, options: Options, tell: Callable[[str], None], play_junk: bool = True) -> Verification:
     with Session(options) as session:
         task = session.load(key)
-        if not task.submissions:
+        is_interactor_file = key.endswith(".toml")
+        if not (task.submissions or is_interactor_file):
             raise UsageError(f"{task.name} has no labelled submissions; a package keeps them in submissions/")
+        tell("validating the tests")
+        inputs = check_inputs(session, task)
         rules, verified = session.rules(task), []
         for done, expectation in enumerate(task.submissions):
             tell(f"{done} of {len(task.submissions)} submissions; now {expectation.name}")
             verified.append(_verify(session, task, expectation, rules))
-    return Verification(rules.limits.cpu_seconds, tuple(verified))
+        junk = JunkCheck()
+        interactor_works = not any(item.actual == Verdict.JE for item in verified)
+        if play_junk and interactor_works and isinstance(task.referee, InteractorReferee):
+            tell("playing junk against the interactor")
+            solution = _solution(session, task, verified, rules)
+            junk = check_interactor(session, task.referee, _valid_cases(task, inputs), solution)
+    return Verification(rules.limits.cpu_seconds, tuple(verified), inputs, junk)
+
+
+def _solution(session: Session, task: Task, verified: list[Verified], rules: Rules) -> Solution | None:
+    for item in verified:
+        if item.report and item.actual == Verdict.AC and not item.surprise:
+            program = session.build(task, item.expectation.path, many=True).program
+            return program and Solution(program, rules, max(case.wall_seconds or 0 for case in item.report.cases))
+    return None
+
+
+def _valid_cases(task: Task, inputs: InputCheck) -> list[Case]:
+    if task.tests:
+        return [test for test in task.tests if not inputs.refuses(test.name)]
+    space = task.require_generator().space
+    return [Generated(space.families[0], n) for n in space.sizes]
 
 
 def _verify(session: Session, task: Task, expectation: Expectation, rules: Rules) -> Verified:

@@ -20,6 +20,7 @@ class Finding:
     fails: bool  # If not, it is a warning: the problem may be sound all the same.
     message: str
     tests: tuple[str, ...] = ()
+    probe: str | None = None
     sent: str | None = None  # to the interactor
     details: str | None = None  # what the validator or the interactor said
 

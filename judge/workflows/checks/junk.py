@@ -59,6 +59,7 @@ class Game:
 class JunkCheck:
     games: tuple[Game, ...] = ()
     findings: tuple[Finding, ...] = ()
+    trivial_tests: tuple[str, ...] = ()  # A program that says nothing solves them.
 
 
 def check_interactor(
@@ -67,17 +68,28 @@ def check_interactor(
     seconds = max(_LEAST_SECONDS, 3 * solution.longest_game) if solution else referee.seconds or _SECONDS_IF_UNKNOWN
     hurried = replace(referee, seconds=min(seconds, referee.seconds or seconds))
     games: list[Game] = []
+    trivial: list[str] = []
     for place, case in enumerate(_first_last_and_middle(cases)):
         if sum(game.reaction is Reaction.HUNG for game in games) >= _MAX_HANGS:
             break
-        if place == 2 and not any(game.reaction is Reaction.ACCEPTED for game in games):
+        if place == 2 and games and not any(game.reaction is Reaction.ACCEPTED for game in games):
             break  # A third test only serves to tell a fault from a test that is easy to solve.
         right_output = session.call(_output_of, referee, case, solution) if solution else None
         if right_output is not None and not right_output.strip():
-            continue  # Saying nothing solves this test, so the interactor need not read at all.
+            trivial.append(case.name)  # The interactor need not read at all.
+            continue
         probes = [EXIT_AT_ONCE, *probes_for(right_output or b"")]
         games += session.call_all(partial(_play, hurried, case, probe) for probe in probes)
-    return JunkCheck(tuple(games), tuple(_findings(games, hurried.seconds or seconds)))
+    trivial += _solved_by_silence(games)
+    telling = [game for game in games if game.test not in trivial or game.reaction is not Reaction.ACCEPTED]
+    return JunkCheck(tuple(games), tuple(_findings(telling, hurried.seconds or seconds)), tuple(trivial))
+
+
+def _solved_by_silence(games: Sequence[Game]) -> list[str]:
+    """The tests that accept a program that says nothing, provided that some other test does not."""
+    exits = [game for game in games if game.probe == EXIT_AT_ONCE]
+    accepting = [game.test for game in exits if game.reaction is Reaction.ACCEPTED]
+    return accepting if len(accepting) < len(exits) else []
 
 
 def _first_last_and_middle(cases: Sequence[Case]) -> list[Case]:
@@ -103,11 +115,10 @@ def _play(referee: Referee, case: Case, probe: Probe) -> Game:
 
 
 def _findings(games: Sequence[Game], seconds: float) -> list[Finding]:
-    # Where only some tests accept a program that says nothing, that is taken to solve them.
-    exits = [game for game in games if game.probe == EXIT_AT_ONCE]
-    trivial = {game.test for game in exits if game.reaction is Reaction.ACCEPTED}
-    if len(trivial) < len(exits):
-        games = [game for game in games if game.test not in trivial or game.reaction is not Reaction.ACCEPTED]
+    if games and all(game.reaction is Reaction.CRASHED for game in games):  # Even silence, so junk is not the cause.
+        return [
+            Finding(Kind.INTERACTOR_CRASHED, True, "the interactor crashes in every game", details=games[0].message)
+        ]
     findings = []
     for name in dict.fromkeys(game.probe.name for game in games):
         own = [game for game in games if game.probe.name == name]
@@ -119,7 +130,7 @@ def _findings(games: Sequence[Game], seconds: float) -> list[Finding]:
             if found := [game for game in own if game.reaction is reaction]:
                 fails = reaction is Reaction.ACCEPTED and _cannot_be_right(found, len(own))
                 tests = tuple(game.test for game in found)
-                findings.append(Finding(kind, fails, message, tests, found[0].probe.sent, found[0].message))
+                findings.append(Finding(kind, fails, message, tests, name, found[0].probe.sent, found[0].message))
     return findings
 
 

@@ -7,10 +7,10 @@ from pathlib import Path
 from random import Random
 
 from judge.languages.program import Program, from_own_code
-from protocols.violations import quote
 
 _HUGE = b"9" * 30  # too large for 64 bits
 _NUMBER = re.compile(rb"-?\d+")
+_BYTES_SHOWN = 48
 _FLOOD_LINES = 10_000
 _MAX_FLOOD_BYTES = 1 << 22
 _SEND = """\
@@ -47,10 +47,9 @@ class Probe:
     def sent(self) -> str:
         if not self.text:
             return "nothing, and waited" if self.waits else "nothing, and exited"
-        if self.repeats > 1:
-            return f"{quote(self.text)} {self.repeats:,} times"
-        shown = quote(self.text)
-        return f"{shown} ({len(self.text):,} bytes)" if shown.endswith("...'") else shown
+        start = self.text[: _BYTES_SHOWN if self.text.isascii() else _BYTES_SHOWN // 4]  # An escape is four letters.
+        shown = repr(start).removeprefix("b") + ("" if start == self.text else f"... ({len(self.text):,} bytes)")
+        return f"{shown} {self.repeats:,} times" if self.repeats > 1 else shown
 
     def program(self, folder: Path) -> Program:
         path = folder / "probe"
