@@ -103,6 +103,8 @@ class Session:
         if build_tools:
             for built in self.pool.map(Job(tool.program) for tool in task.tools):
                 _or_raise(built)
+            for prepared in self.pool.map(map(Job, task.preparations)):
+                _or_raise(prepared)
         return task
 
     def hide(self, *paths: str | Path) -> None:

@@ -22,8 +22,16 @@ class _Source(NamedTuple):
 
 
 _ZIP_SUFFIXES = (".zip", ".kpp")
+
+
+def is_polygon(path: Path) -> bool:
+    """A package that was converted to the ICPC format may still hold its problem.xml."""
+    return os.path.isfile(path / "problem.xml") and not os.path.isfile(path / "problem.yaml")
+
+
 # The first that accepts a path loads it.
 _SOURCES = (
+    _Source("a Polygon package has a problem.xml", is_polygon, "judge.tasks.polygon.package"),
     _Source("a package is a folder or a zip", Path.is_dir, "judge.tasks.icpc.package"),
     _Source("a plug-in is a .py file", lambda path: path.suffix == ".py", "judge.tasks.problem"),
     _Source("an interactor file is a .toml file", lambda path: path.suffix == ".toml", "judge.tasks.interactor_file"),

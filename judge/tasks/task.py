@@ -6,7 +6,7 @@ run the problem's own code, so only a worker may call them: a worker can be stop
 
 import hashlib
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -80,6 +80,7 @@ class Task:
     memory_mib: int = DEFAULT_MEMORY_MIB
     statement: Statement = field(default_factory=Statement)
     tools: tuple[Tool, ...] = ()  # to build before the first case
+    preparations: tuple[Callable[[], None], ...] = ()  # to run in workers after that; they make its missing files
     files: tuple[Path, ...] = ()  # all files and folders that it is made of; a confined program may read none
     copies: tuple[Path, ...] = ()  # other places that hold its secrets, such as the zip that it came in
     warnings: tuple[str, ...] = ()

@@ -1,5 +1,6 @@
 """The data of one game against an outside interactor: from a test's files, a transcript or a generator."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -53,6 +54,7 @@ class DataSource:
     validators: tuple[InputValidator, ...] = ()
     # As in a package: only what the generator makes is validated, and only by validators that can be run here.
     trusts_tests: bool = False
+    make_answer: Callable[[Data, str], bytes] | None = None  # for a test without one; the text says which test
 
     def data_of(self, case: Case) -> Data:
         if isinstance(case, Test):
@@ -65,6 +67,8 @@ class DataSource:
         is_checked = isinstance(case, Generated) or not self.trusts_tests
         if is_checked and (objection := self.objection(data.input)):
             raise JudgeError(f"the validator refuses {origin}, so the program is not at fault: {objection}")
+        if self.make_answer and data.answer == b"":
+            return replace(data, answer=self.make_answer(data, origin))
         return data
 
     def objection(self, content: Content) -> str | None:
@@ -75,12 +79,17 @@ class DataSource:
     def _generate(self, case: Generated) -> bytes:
         assert self.generator
         tool = _filled(self.generator, case.n, case.random().getrandbits(_SEED_BITS))
-        ending, output = run_filter(tool.command(_TOOL_LIMITS), _TOOL_LIMITS, b"", keep=(MAX_GENERATED_MIB << 20) + 1)
-        if not ending.clean:
-            raise JudgeError(f"for N = {case.n}, the generator {describe_tool_failure(ending)}")
-        if len(output) > MAX_GENERATED_MIB << 20:
-            raise JudgeError(f"for N = {case.n}, the generator printed more than {MAX_GENERATED_MIB} MiB")
-        return output
+        return run_generator(tool, f"for N = {case.n}")
+
+
+def run_generator(tool: Tool, purpose: str) -> bytes:
+    """What it prints. An error starts with `purpose`."""
+    ending, output = run_filter(tool.command(_TOOL_LIMITS), _TOOL_LIMITS, b"", keep=(MAX_GENERATED_MIB << 20) + 1)
+    if not ending.clean:
+        raise JudgeError(f"{purpose}, the generator {describe_tool_failure(ending)}")
+    if len(output) > MAX_GENERATED_MIB << 20:
+        raise JudgeError(f"{purpose}, the generator printed more than {MAX_GENERATED_MIB} MiB")
+    return output
 
 
 @dataclass(frozen=True)

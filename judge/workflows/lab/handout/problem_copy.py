@@ -11,10 +11,12 @@ from judge.engine.session import Session
 from judge.tables import read_toml
 from judge.tasks.copying import FOLDER
 from judge.tasks.icpc.domjudge import INI_FILE, TIME_LIMIT_FILE
+from judge.tasks.loading import is_polygon
 from judge.tasks.plugins import origin
 from judge.tasks.task import Task, files_under
 from judge.workflows.lab.groups import Group
 from judge.workflows.lab.handout.plugin_copy import public_plugin
+from judge.workflows.lab.handout.polygon_copy import public_polygon
 from judge.workflows.lab.handout.toml_text import toml_text
 from judge.workflows.lab.labfile import Lab
 
@@ -46,6 +48,8 @@ def public_problem(session: Session, lab: Lab) -> tuple[str, Files]:
     public = _data_files(group for group in lab.groups if not group.hidden)
     hidden = _data_files(group for group in lab.groups if group.hidden) - public
     tests = [test for test in task.tests if test.input in public or _is_sample(test, hidden)]
+    if is_polygon(Path(task.key)):
+        return public_polygon(task, tests)
     secret = hidden | {file for test in task.tests for file in _files_of(test)} | {Path(os.path.abspath(lab.path))}
     secret -= {file for test in tests for file in _files_of(test)}
     place, files = (_package if Path(task.key).is_dir() else _interactor)(task, tests)

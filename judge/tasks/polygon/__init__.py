@@ -1,0 +1,1 @@
+"""Loads interactive packages from Polygon, the system in which Codeforces problems are prepared."""

@@ -1,0 +1,83 @@
+"""A package's `problem.xml`, and the files and programs that it names."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path, PureWindowsPath
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
+
+from judge.core.errors import UsageError
+from judge.files import read_text
+from judge.languages.registry import language_of
+from protocols.violations import quote
+
+FILE = "problem.xml"
+_MAX_MIB = 4
+_MAX_DIGITS = 18
+
+
+@dataclass(frozen=True)
+class Source:
+    path: Path
+    language: str  # Polygon's name for it, such as cpp.g++17
+
+    @property
+    def is_python_2(self) -> bool:
+        """Its suffix would have it run as Python 3, where it may behave differently."""
+        return self.language.startswith(("python.2", "python.pypy2"))
+
+    @property
+    def is_usable(self) -> bool:
+        return os.path.isfile(self.path) and language_of(self.path) is not None and not self.is_python_2
+
+
+@dataclass(frozen=True)
+class Descriptor:
+    folder: Path
+    root: Element
+
+    def path(self, name: str) -> Path:
+        """The place of a file in the package. The file may be absent."""
+        written = PureWindowsPath(name)  # It takes both kinds of slash.
+        path = self.folder.joinpath(*written.parts)
+        leaves = written.anchor or ".." in written.parts
+        if leaves or not Path(os.path.realpath(path)).is_relative_to(os.path.realpath(self.folder)):
+            raise UsageError(f"the path {quote(name)} leads out of the package")
+        return path
+
+    def source(self, program: Element) -> Source:
+        """Binaries are never used: they are for Windows, and may be older than their sources."""
+        named = [element for tag in ("source", "copy") for element in program.findall(f"{tag}[@path]")]
+        if not named:
+            raise UsageError(f"<{program.tag}> names no source file")
+        sources = [Source(self.path(element.attrib["path"]), element.get("type", "")) for element in named]
+        return next((source for source in sources if os.path.isfile(source.path)), sources[0])
+
+    def resources(self) -> list[Path]:
+        """Files that the package's programs may include or read."""
+        named = (self.path(file.attrib["path"]) for file in self.root.findall("files/resources/file[@path]"))
+        return [path for path in dict.fromkeys([*named, self.path("files/testlib.h")]) if os.path.isfile(path)]
+
+    def name_of(self, path: Path) -> str:
+        return path.relative_to(self.folder).as_posix()
+
+
+def read_descriptor(folder: Path) -> Descriptor:
+    path = folder / FILE
+    text = read_text(path, _MAX_MIB)
+    if "<!DOCTYPE" in text:  # Only there can entities be declared, which may grow without end or name other files.
+        raise UsageError(f"{path}: a DOCTYPE is not allowed here, and Polygon writes none")
+    try:
+        root = ElementTree.fromstring(text.lstrip())
+    except (ElementTree.ParseError, ValueError) as error:
+        raise UsageError(f"{path}: this is not valid XML: {error}") from None
+    if root.tag != "problem":
+        raise UsageError(f"{path}: this is not from Polygon, whose outer element is <problem>")
+    return Descriptor(folder, root)
+
+
+def whole_number(parent: Element, tag: str, most: int) -> int:
+    text = parent.findtext(tag, "").strip()
+    if not (text.isdecimal() and len(text) <= _MAX_DIGITS and 0 < int(text) <= most):
+        raise UsageError(f"<{tag}> must be a whole number from 1 to {most:,}, not {quote(text)}")
+    return int(text)

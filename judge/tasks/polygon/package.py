@@ -1,0 +1,120 @@
+"""Reads an interactive package, and refuses by name whatever it would misjudge."""
+
+import math
+from collections.abc import Sequence
+from pathlib import Path
+from xml.etree.ElementTree import Element
+
+from judge.core.cases import Test
+from judge.core.conventions import TESTLIB
+from judge.core.errors import UsageError
+from judge.tables import within
+from judge.tasks.interactor import InteractorReferee
+from judge.tasks.polygon.descriptor import Descriptor, read_descriptor, whole_number
+from judge.tasks.polygon.labels import read_expectations
+from judge.tasks.polygon.making import store
+from judge.tasks.polygon.programs import Programs
+from judge.tasks.polygon.statement import read_statement
+from judge.tasks.polygon.testset import Testset
+from judge.tasks.task import Task
+from judge.tasks.testdata import DataSource
+from judge.tasks.validation import VALID_IN_TESTLIB, InputValidator, Validation
+from protocols.violations import printable, quote
+
+_MAIN_TESTSET = "tests"
+_MAX_MILLISECONDS = 3_600_000
+_MAX_BYTES = 1 << 40
+
+
+def load(key: str) -> Task:
+    package = read_descriptor(Path(key))
+    with within(package.folder):
+        return _task(package)
+
+
+def _task(package: Descriptor) -> Task:
+    _refuse_unsupported(package.root)
+    element, warnings = _choose_testset(package.root)
+    milliseconds = whole_number(element, "time-limit", _MAX_MILLISECONDS)
+    memory_bytes = whole_number(element, "memory-limit", _MAX_BYTES)
+    programs = Programs(package)
+    interactor, checker = programs.interactor(), programs.checker()
+    testset = Testset(package, element, programs)
+    recipes = testset.recipes()
+    makers = [tool for recipe in recipes for tool in recipe.tools()]
+    validation, unused = _validation(programs, element, testset.tests)
+    submissions, unchecked = read_expectations(package, element.get("name", ""))
+    source = DataSource(validators=validation.validators, trusts_tests=True, make_answer=programs.answerer())
+    return Task(
+        printable(package.root.get("short-name") or package.folder.name),
+        str(package.folder),
+        InteractorReferee(TESTLIB, interactor, checker, source),
+        milliseconds / 1000,
+        math.ceil(memory_bytes / 2**20),
+        statement=read_statement(package),
+        tools=tuple(dict.fromkeys(filter(None, [interactor, checker, *makers]))),
+        preparations=recipes,
+        files=(package.folder,),
+        copies=(store(),),
+        warnings=(*warnings, *unused, *unchecked),
+        tests=testset.tests,
+        references={} if programs.main is None else {False: package.source(programs.main).path},
+        submissions=submissions,
+        validation=validation,
+    )
+
+
+def _refuse_unsupported(root: Element) -> None:
+    judging = root.find("judging")
+    if judging is None:
+        raise UsageError("problem.xml has no <judging>")
+    has_input_file = judging.get("input-file", "") not in ("", "stdin")
+    has_output_file = judging.get("output-file", "") not in ("", "stdout")
+    checkers = root.findall("assets/checker")
+    present = {
+        "problems that are not interactive": root.find("assets/interactor") is None,
+        "problems that run a solution more than once (run-count)": judging.get("run-count", "1") != "1",
+        "problems with input or output files": has_input_file or has_output_file,
+        "graders (resources that are built into a solution)": root.findall("files/resources//asset[@name='solution']"),
+        "checkers that are not of the type testlib": any(item.get("type", TESTLIB) != TESTLIB for item in checkers),
+        "points for tests or groups": any(map(_has_points, judging.findall("testset//*[@points]"))),
+    }
+    for feature, is_used in present.items():
+        if is_used:
+            raise UsageError(f"{feature} are not supported")
+
+
+def _has_points(element: Element) -> bool:
+    return bool(element.attrib["points"].strip("0. "))
+
+
+def _choose_testset(root: Element) -> tuple[Element, list[str]]:
+    """The testset to judge by, and warnings about the others."""
+    testsets = root.findall("judging/testset")
+    chosen = testsets[0] if len(testsets) == 1 else root.find(f"judging/testset[@name='{_MAIN_TESTSET}']")
+    if chosen is None:
+        raise UsageError(f"problem.xml has no testset named '{_MAIN_TESTSET}'")
+    others = [quote(testset.get("name", "")) for testset in testsets if testset is not chosen]
+    return chosen, [f"the testset {name} is not used; only '{_MAIN_TESTSET}' is" for name in others]
+
+
+def _validation(programs: Programs, testset: Element, tests: Sequence[Test]) -> tuple[Validation, list[str]]:
+    """A testlib validator may ask for the testset and the group, to apply tighter constraints to some tests."""
+    groups = [test.get("group", "") for test in testset.findall("tests/test")] or [""] * len(tests)
+    start = ("--testset", testset.get("name", _MAIN_TESTSET))
+    by_group = {group: (*start, "--group", group) if group else start for group in groups}
+    validators, warnings = [], []
+    for program in programs.validators:
+        try:
+            tool = programs.tool("validator", program)
+        except UsageError as error:
+            warnings.append(f"a validator is not used: {error}")
+            continue
+        name = printable(Path(tool.words[0]).name)
+        validators.append(InputValidator(name, tool, (VALID_IN_TESTLIB,), tuple(by_group.values())))
+    arguments = {
+        (validator.name, test.name): by_group[group]
+        for validator in validators
+        for test, group in zip(tests, groups, strict=True)
+    }
+    return Validation(tuple(validators), arguments), warnings

@@ -1,0 +1,40 @@
+"""The public part of a Polygon package, as an interactor file. Its tests are made already, so no solution is needed."""
+
+import glob
+import os
+from pathlib import Path
+from typing import Any
+
+from judge.core.cases import Test
+from judge.files import file_name
+from judge.tasks.copying import FOLDER
+from judge.tasks.interactor import InteractorReferee
+from judge.tasks.task import Task
+from judge.workflows.lab.handout.toml_text import toml_text
+
+
+def public_polygon(task: Task, tests: list[Test]) -> tuple[str, dict[str, Path | bytes]]:
+    referee, root = task.referee, os.path.realpath(task.key)
+    assert isinstance(referee, InteractorReferee)
+
+    def relative(path: str | Path) -> str:
+        return Path(os.path.relpath(os.path.realpath(path), root)).as_posix()
+
+    fields: dict[str, Any] = {"style": referee.style, "time_limit": task.time_limit, "memory_limit": task.memory_mib}
+    fields["statement"] = task.statement.text
+    files: dict[str, Path | bytes] = {}
+    for role, tool in {"interactor": referee.interactor, "checker": referee.checker}.items():
+        if tool:
+            fields[role] = relative(tool.words[0])
+            files |= {relative(file): file for file in tool.files()}
+    folders = map(relative, referee.interactor.include)
+    fields["include"] = [folder for folder in folders if any(name.startswith(f"{folder}/") for name in files)]
+    fields["tests"] = []
+    for test in tests:
+        assert test.input and test.answer
+        place = f"tests/{test.name}"  # A test's folder has its group's name, so the lab's patterns still match.
+        files |= {place: test.input, f"{place}.a": test.answer}
+        fields["tests"].append(glob.escape(place))
+    name = f"{file_name(task.name)}.toml"
+    files[name] = toml_text({key: value for key, value in fields.items() if value})
+    return f"{FOLDER}/{name}", {f"{FOLDER}/{place}": source for place, source in files.items()}
