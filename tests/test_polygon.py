@@ -99,7 +99,7 @@ def contents(folder):
 def test_verify_makes_tests_and_answers_and_leaves_the_package_alone():
     folder = package()
     before = contents(folder)
-    report = cli_json("verify", folder, status=0)
+    report = cli_json("verify", "--no-junk", folder, status=0)
     verdicts = {item["name"]: [case["verdict"] for case in item["cases"]] for item in report["submissions"]}
     assert verdicts == {"solutions/small.py": ["AC", "AC", "WA", "WA"], "solutions/main.py": ["AC"] * 4}
     assert contents(folder) == before
@@ -182,7 +182,7 @@ def test_a_tag_for_one_group_and_solutions_that_are_not_run():
     assert expectation.breach([result("small/01", Verdict.WA)])
     assert len(load_task(str(package(("wrong-answer", "do-not-run")))).submissions) == 1
     task = load_task(str(package(('small.py" type="python.3', 'small.py" type="python.2'))))
-    assert task.warnings == ("solutions/small.py is not verified: Python 2 is not supported",)
+    assert task.submissions[0].obstacle == "its language 'python.2' is not supported"
 
 
 GRADER = '<file path="files/grader.cpp"><assets><asset name="solution"/></assets></file></resources>'
@@ -199,7 +199,7 @@ GRADER = '<file path="files/grader.cpp"><assets><asset name="solution"/></assets
         ('type="testlib"', 'type="pcms"', "type testlib"),
         ('sample="true"', 'points="0.5"', "points"),
         ('interactor.py" type="python.3', 'interactor.py" type="python.2', "python.2"),
-        ("files/check.py", "files/absent.cpp", "checker std::wcmp.cpp, files/absent.cpp, is not in the package"),
+        ("files/check.py", "files/absent.cpp", "checker std::wcmp.cpp .* not in the package"),
         ('cmd="gen 7"', "", "tests/02 is not in the package"),
         ("gen 7", "rm 7", "names no generator"),
         ("gen 7", "gen '7", "not closed"),
@@ -270,7 +270,7 @@ def test_a_zip_from_windows_is_built_from_its_sources():
     write(folder / "files/src/gen.cpp", '#include "testlib.h"\nint main(int, char** argv) { println(argv[1]); }')
     write(folder / "files/gen.exe", "MZ")
     archive = shutil.make_archive("twice-3$windows", "zip", folder)
-    assert cli_json("verify", archive, status=0)["as_expected"]
+    assert cli_json("verify", "--no-junk", archive, status=0)["as_expected"]
 
 
 @pytest.mark.long

@@ -74,7 +74,7 @@ class Verification:
 
     @property
     def has_judge_error(self) -> bool:
-        return any(item.actual == Verdict.JE for item in self.submissions)
+        return any(item.actual == Verdict.JE and item.expectation.label != Verdict.JE for item in self.submissions)
 
     def to_json(self) -> dict[str, Any]:
         return {

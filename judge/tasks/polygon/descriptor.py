@@ -21,14 +21,14 @@ class Source:
     path: Path
     language: str  # Polygon's name for it, such as cpp.g++17
 
-    @property
-    def is_python_2(self) -> bool:
-        """Its suffix would have it run as Python 3, where it may behave differently."""
-        return self.language.startswith(("python.2", "python.pypy2"))
-
-    @property
-    def is_usable(self) -> bool:
-        return os.path.isfile(self.path) and language_of(self.path) is not None and not self.is_python_2
+    def obstacle(self) -> str | None:
+        """Why it cannot be built, or None."""
+        if not os.path.isfile(self.path):
+            return "its source is not in the package"
+        is_python_2 = self.language.startswith(("python.2", "python.pypy2"))  # Its suffix would pick Python 3.
+        if is_python_2 or language_of(self.path) is None:
+            return f"its language {quote(self.language)} is not supported"
+        return None
 
 
 @dataclass(frozen=True)

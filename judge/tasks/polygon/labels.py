@@ -32,9 +32,6 @@ def read_expectations(package: Descriptor, testset: str) -> tuple[tuple[Expectat
             continue
         source = package.source(solution)
         name = printable(package.name_of(source.path))
-        if source.is_python_2:
-            warnings.append(f"{name} is not verified: Python 2 is not supported")
-            continue
         rules = []
         for tagged in _tags(solution, testset):
             tag, group = tagged.get("tag", ""), tagged.get("group")
@@ -42,7 +39,8 @@ def read_expectations(package: Descriptor, testset: str) -> tuple[tuple[Expectat
                 rules.append(replace(_BY_TAG[tag], tests=group_name(group) if group else None))
             elif tag != _NOT_RUN:
                 warnings.append(f"{name} has the unknown tag {quote(tag)}, which is not checked")
-        expectations.append(Expectation(name, source.path, tuple(rules), first_failure_only=False))
+        expectation = Expectation(name, source.path, tuple(rules), first_failure_only=False, obstacle=source.obstacle())
+        expectations.append(expectation)
     return tuple(expectations), warnings
 
 

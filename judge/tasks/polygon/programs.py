@@ -1,6 +1,5 @@
 """A package's programs as tools, built from their sources."""
 
-import os
 import shlex
 from dataclasses import replace
 from pathlib import Path
@@ -25,10 +24,8 @@ class Programs:
     def tool(self, role: str, program: Element) -> Tool:
         source = self._package.source(program)
         name = printable(self._package.name_of(source.path))
-        if not os.path.isfile(source.path):
-            raise UsageError(f"the source of the {role}, {name}, is not in the package")
-        if not source.is_usable:
-            raise UsageError(f"the {role} {name} is in the language {quote(source.language)}, which is not supported")
+        if obstacle := source.obstacle():
+            raise UsageError(f"the {role} ({name}) cannot be built: {obstacle}")
         include = tuple(dict.fromkeys(str(file.parent) for file in self._resources))
         return Tool(role, source.path, include=include, folder=self._folder)
 
@@ -46,7 +43,7 @@ class Programs:
 
     def answerer(self) -> Answerer | None:
         """None if there is no main solution that can be run."""
-        if self.main is None or not self._package.source(self.main).is_usable:
+        if self.main is None or self._package.source(self.main).obstacle():
             return None
         return Answerer(self.tool("main solution", self.main), self.interactor())
 
