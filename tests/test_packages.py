@@ -99,8 +99,6 @@ def test_a_validator_may_bring_a_build_script():
     ("settings", "cause"),
     [
         (NEW.replace("pass-fail", "multi-pass"), "multi-pass problems are not supported"),
-        (NEW.replace("pass-fail", "scoring"), "scoring problems are not supported"),
-        ("validation: custom interactive score", "scoring problems are not supported"),
         ("name: Plain", "not interactive"),
         (NEW.replace("2025-09", "2031-01"), "'2031-01' is not supported"),
         (NEW.replace("1.5", "soon"), "time_limit must be a positive number"),

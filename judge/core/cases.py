@@ -11,6 +11,7 @@ from typing import Any, Union
 from judge.core.conversation import Conversation
 from judge.core.dialogue import Batch, Dialogue, Game
 from judge.core.problem import ADVERSARY, AnyProblem
+from judge.core.score_files import ScoreRule
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,7 @@ class Test:
     answer: Path | None = None
     arguments: tuple[str, ...] = ()  # for the interactor
     n: int | None = None
+    score_rule: ScoreRule | None = None  # in a scoring package
 
 
 Case = Union[Generated, Given, Test]

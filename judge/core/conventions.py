@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from judge.core.facts import Ending, Limits, Stop
 from judge.core.points import POINTS_STATUS, points_given
 from judge.core.results import JUDGE
+from judge.core.score_files import ScoreRule
 from judge.core.verdicts import Decision, Heard, Verdict, decide, describe_status, excuse
 
 TESTLIB, ICPC, CODEJAM = "testlib", "icpc", "codejam"
@@ -41,6 +42,8 @@ class Account:
     flooder: str | None = None  # the speaker that wrote more than the judge relays
     unfinished: str = ""  # the program's last line, if that has no line feed
     checker: Ending | None = None
+    score_rule: ScoreRule | None = None  # None: its score files mean nothing
+    score_files: dict[str, str] = field(default_factory=dict)
 
 
 def accepting_status(style: str) -> int:
@@ -62,7 +65,7 @@ def decide_against(account: Account, ending: Ending, limits: Limits) -> Decision
     hindrance = next((side.hindrance for side in failed if side.hindrance), None)
     if hindrance and decision.verdict is not Verdict.AC and hindrance not in (decision.message or ""):
         return excuse(decision, hindrance)
-    return decision
+    return account.score_rule.apply(decision, account.score_files) if account.score_rule else decision
 
 
 @dataclass(frozen=True)

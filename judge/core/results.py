@@ -51,13 +51,30 @@ class CaseResult:
 
 
 @dataclass(frozen=True)
+class GroupScore:
+    """The result of a group of a package's tests."""
+
+    name: str
+    verdict: Verdict
+    score: float
+    max_score: float | None
+    unmet: str | None = None  # a group that had to be accepted first, and was not
+
+    def to_json(self) -> dict[str, Any]:
+        return {"name": self.name, "verdict": self.verdict.value, "score": self.score, "max_score": self.max_score}
+
+
+@dataclass(frozen=True)
 class Report:
     cases: tuple[CaseResult, ...]
     warnings: tuple[str, ...] = ()
     protections: tuple[str, ...] = ()  # of the sandbox, where one was used
     main: str | None = None  # the source file where the program starts
     passed_over: tuple[str, ...] = ()  # other files that could have been the program
-    score: float | None = None
+    score: float | None = None  # None unless the problem gives scores, and all that count are known
+    max_score: float | None = None
+    groups: tuple[GroupScore, ...] = ()
+    graded_verdict: Verdict | None = None  # A legacy package's grader may accept a program that fails some cases.
 
     @classmethod
     def of_judge_error(cls, name: str, message: str) -> Report:
@@ -84,6 +101,8 @@ class Report:
             "main": self.main,
             "passed_over": list(self.passed_over),
             "score": self.score,
+            "max_score": self.max_score,
+            "groups": [group.to_json() for group in self.groups],
         }
 
 

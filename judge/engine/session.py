@@ -64,6 +64,7 @@ class Session:
         self._cleanup = ExitStack()
         self._verbose = listen is not None
         self._secrets: list[str | Path] = [*options.inputs, *filter(None, [options.transcripts])]
+        self._included: Path | None = None
         self._inferred_seconds: dict[str, float] = {}
         self._fell_silent: set[Program | None] = set()
 
@@ -100,6 +101,7 @@ class Session:
     def load(self, problem: Problem, build_tools: bool = True) -> Task:
         task = self.call(load_task, problem) if isinstance(problem, str) else self.call(problem)
         self.hide(*task.files, *task.copies)
+        self._included = task.included
         if build_tools:
             for built in self.pool.map(Job(tool.program) for tool in task.tools):
                 _or_raise(built)
@@ -128,6 +130,7 @@ class Session:
     def settings(self, cache: Path | None = None, many: bool = False) -> BuildSettings:
         """How a contestant's program is built. `many` says that it is one of several, maybe in other languages."""
         settings = BuildSettings(cache=cache, flags=self.options.flags, flags_for_many=many, languages=self.languages)
+        settings = replace(settings, included=self._included)
         if not self.options.sandbox:
             return settings
         import_folders = [PACKAGES_FOLDER, *(Path(folder).absolute() for folder in sys.path)]

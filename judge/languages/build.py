@@ -15,7 +15,8 @@ from judge.languages.compiling import COMPILER_LIMITS, compile_once, require_wor
 from judge.languages.entries import is_zip
 from judge.languages.errors import CompileError, MachineFault, MissingToolchain, UnclearProgram
 from judge.languages.flags import with_full_paths
-from judge.languages.language import Language
+from judge.languages.included import included_files, joined
+from judge.languages.language import Language, Sources
 from judge.languages.machine import writing_in
 from judge.languages.program import Program, from_command
 from judge.languages.registry import STANDARD, Languages
@@ -50,6 +51,7 @@ class BuildSettings:
     for_debugging: bool = False
     flags_for_many: bool = False  # whether programs in other languages get the same flags, as in a class
     languages: Languages = STANDARD
+    included: Path | None = None  # a package's include/ folder
 
 
 def source_of(words: Sequence[str], languages: Languages = STANDARD) -> Path | tuple[str, ...]:
@@ -73,19 +75,25 @@ def build(source: Path | Upload | tuple[str, ...], settings: BuildSettings) -> P
     Raises CompileError, UnclearProgram, MissingToolchain or MachineFault.
     """
     if isinstance(source, tuple):
-        return from_command(source, settings.sandbox, settings.languages)
+        return _build_command(source, settings)
     if isinstance(source, Upload):
         return _build_upload(source, settings)
     if not _holds_source(source, settings.languages):
-        return from_command([str(source.absolute())], settings.sandbox, settings.languages)
+        return _build_command([str(source.absolute())], settings)
     try:
-        if (settings.sandbox and settings.sandbox.work) or _needs_copy(source, settings.languages):
+        if settings.included or (settings.sandbox and settings.sandbox.work) or _needs_copy(source, settings.languages):
             return _build_upload(read_upload(source, settings.languages), settings)
-        return _build_in_place(source, settings)
+        return _build_in_place(find_sources(source, settings.languages), settings)
     except UnclearProgram as error:
         raise UnclearProgram(printable(f"{source}: {error}")) from None
     except (PermissionError, FileNotFoundError) as error:
         raise UsageError(str(error)) from None
+
+
+def _build_command(words: Sequence[str], settings: BuildSettings) -> Program:
+    if settings.included:
+        raise UnclearProgram("this package adds files from its include/ folder to a program, so name the source code")
+    return from_command(words, settings.sandbox, settings.languages)
 
 
 def _holds_source(path: Path, languages: Languages) -> bool:
@@ -102,20 +110,28 @@ def _needs_copy(path: Path, languages: Languages) -> bool:
 def _build_upload(upload: Upload, settings: BuildSettings) -> Program:
     """Each upload has a cache of its own, so that one student's build is never used for another's files."""
     handed_in, upload = upload.files, repaired(upload)
-    cache = (settings.cache or default_cache()).absolute() / f"upload-{upload.digest}"
-    folder = cache / "files"
-    with writing_in(cache):
-        cache.mkdir(0o700, parents=True, exist_ok=True)  # Another student's program may be running.
-        upload.unpack(folder)
+    folder = _unpacked(upload, settings)
+    sources = find_sources(folder / upload.main if upload.main else folder, settings.languages)
+    if settings.included and (included := included_files(settings.included, sources)):
+        folder = _unpacked(replace(upload, files=upload.files | included), settings)
+        sources = joined(sources, folder, list(included))
     headers = {name: name.removesuffix(HEADER_AS_PROGRAM) for name in upload.files if name not in handed_in}
     try:
-        program = _build_in_place(folder / upload.main if upload.main else folder, replace(settings, cache=cache))
+        program = _build_in_place(sources, replace(settings, cache=folder.parent))
     except CompileError as error:
         if error.main not in headers:
             raise
         header = headers[error.main]
         raise CompileError(str(error).replace(Path(error.main).name, Path(header).name), header) from None
     return replace(program, main=headers.get(program.main or "", program.main))
+
+
+def _unpacked(upload: Upload, settings: BuildSettings) -> Path:
+    cache = (settings.cache or default_cache()).absolute() / f"upload-{upload.digest}"
+    with writing_in(cache):
+        cache.mkdir(0o700, parents=True, exist_ok=True)  # Another student's program may be running.
+        upload.unpack(cache / "files")
+    return cache / "files"
 
 
 def _with_flags(language: Language, settings: BuildSettings) -> Language:
@@ -140,9 +156,9 @@ def _works(language: Language, sandbox: Sandbox | None) -> bool:
     return True
 
 
-def _build_in_place(path: Path, settings: BuildSettings) -> Program:
+def _build_in_place(sources: Sources, settings: BuildSettings) -> Program:
     include = tuple(Path(folder).resolve() for folder in settings.include)
-    sources = replace(find_sources(path, settings.languages), include=include)
+    sources = replace(sources, include=include)
     sources = replace(sources, language=_with_flags(sources.language, settings))
     if settings.for_debugging:
         sources = replace(sources, language=sources.language.for_debugging())

@@ -6,6 +6,7 @@ from judge.core.results import CaseResult
 from judge.core.verdicts import Verdict
 from judge.reports.failure import explain
 from judge.reports.layout import coloured, figure, paragraphs, section, table
+from judge.reports.scores import score_text
 from judge.reports.screen import wrap
 from judge.workflows.lab.groups import Group
 from judge.workflows.lab.labfile import Lab
@@ -24,13 +25,13 @@ def render_check(grades: Grades, program: Path) -> str:
     start = paragraphs(_program(marks), "" if grades.protections else "It ran without a sandbox.")
     if marks.obstacle:
         return paragraphs(start, explain(CaseResult("", None, marks.obstacle.verdict, marks.obstacle.message), summary))
+    notes = [wrap(note) for note in map(credit_note, grades.lab.groups, marks.groups) if note]
     for group in sorted(marks.groups, key=lambda group: group.verdict is not Verdict.JE):
         if group.verdict is not Verdict.AC and (failure := group.report.first_failure):
             rerun = printable(check_command(grades, program, group.name, failure.name))
-            ending = paragraphs(section("Rerun this case", rerun), summary)
+            ending = paragraphs(section("Rerun this case", rerun), *notes, summary)
             return paragraphs(start, _small_input(grades, program), explain(failure, ending))
-    notes = map(credit_note, grades.lab.groups, marks.groups)
-    return paragraphs(start, *map(wrap, filter(None, notes)), summary)
+    return paragraphs(start, *notes, summary)
 
 
 def render_lab(lab: Lab) -> str:
@@ -75,6 +76,9 @@ def _small_input(grades: Grades, program: Path) -> str:
 
 def credit_note(group: Group, marks: GroupMarks) -> str:
     """Which case decided a group's partial credit. Empty if the group has none."""
+    if group.by_score:
+        score = score_text(marks.problem_score, group.by_score.full)
+        return f"In '{group.name}', the problem's score is {score}." if score else ""
     if marks.verdict is not Verdict.AC or marks.score == group.points:
         return ""
     ranked = sorted(zip(marks.played, marks.report.cases, strict=True), key=lambda pair: -pair[0].worth(pair[1]))

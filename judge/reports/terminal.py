@@ -7,6 +7,7 @@ from judge.core.results import STDERR, CaseResult, Report, Turn
 from judge.core.verdicts import Verdict
 from judge.reports.failure import ADVERSARY_IS, dialogue_line, explain
 from judge.reports.layout import coloured, counted, figure, paragraphs, sandbox_line, section, table, tally
+from judge.reports.scores import group_table, score_text, total_line
 from judge.reports.screen import wrap
 from protocols.violations import excerpt, printable
 
@@ -21,7 +22,7 @@ def render_run(report: Report, rerun: str | None) -> str:
     if failure and failure.verdict is Verdict.CE:
         return paragraphs(_program(report), explain(failure, f"{coloured(Verdict.CE)}: no case was run"))
     sandbox = sandbox_line(report.protections) if report.protections else ""
-    ending = wrap(_conclusion(report))
+    ending = paragraphs(group_table(report), wrap(_conclusion(report)), wrap(total_line(report)))
     if failure:
         ending = paragraphs(section("Rerun this case", rerun), ending)
         ending = explain(failure, ending, _adversary_note(report, failure))
@@ -89,6 +90,7 @@ def _row(cases: Sequence[CaseResult], verdicts: str) -> dict[str, str]:
     return {
         "N": figure(cases[0].n),
         "verdict": verdicts,
+        "score": score_text(_greatest(case.score for case in cases)),
         "queries": figure(_greatest(case.queries for case in cases)),
         "lower bound": figure(cases[0].lower_bound),
         "budget": figure(cases[0].budget),

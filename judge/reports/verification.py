@@ -7,6 +7,7 @@ import click
 
 from judge.core.verdicts import Verdict
 from judge.reports.layout import INDENT, coloured, counted, figure, paragraphs, section, table
+from judge.reports.scores import score_text
 from judge.workflows.checks.findings import Finding
 from judge.workflows.checks.inputs import InputCheck
 from judge.workflows.checks.junk import JunkCheck, Reaction
@@ -50,6 +51,7 @@ def _row(item: Verified, time_limit: float | None) -> dict[str, str]:
         "submission": printable(item.expectation.name, kept=""),
         "expected": item.expectation.label,
         "actual": item.actual or "not run",
+        "score": score_text(item.report.score if item.report else None),
         "most CPU": figure(item.slowest.cpu_seconds if item.slowest else None, "{:.2f} s"),
         "of limit": figure(item.share_of(time_limit), "{:.0%}"),
         "": coloured(Verdict.WA, "unexpected") if item.surprise else coloured(Verdict.AC, "ok"),

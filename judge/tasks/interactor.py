@@ -16,6 +16,7 @@ from judge.core.errors import UsageError
 from judge.core.facts import Ending, Limits, Rules
 from judge.core.points import points_given
 from judge.core.results import CONTESTANT, JUDGE, Listen, Turn
+from judge.core.score_files import ScoreRule, read_score_files
 from judge.core.verdicts import Verdict
 from judge.languages.program import Program
 from judge.process.relay import Relayed, relay
@@ -64,6 +65,7 @@ class InteractorReferee(Referee):
     flags: tuple[str, ...] = ()  # for the interactor, after its files
     seconds: float | None = None  # None: twice the program's time, and at least MIN_SECONDS
     memory_mib: int = TOOL_MEMORY_MIB
+    score_rule: ScoreRule | None = ScoreRule()  # noqa: RUF009 (it is frozen); for a case with no rule of its own
 
     def play(self, case: Case, program: Program, rules: Rules, listen: Listen | None) -> Played:
         data = self.source.data_of(case)
@@ -112,8 +114,16 @@ class InteractorReferee(Referee):
             if self.checker and handed_on and relayed.contestant.clean:
                 checked, _ = run_tool(self.checker.command(own_limits, *arguments), own_limits)
             notes = [_end_of(folder / "feedback" / f"{reader}message.txt") for reader in ("judge", "team")]
+            scores = self._scores(data, folder / "feedback")
         message = "\n".join(filter(None, dict.fromkeys(notes))) or _last_lines(relayed.interactor.stderr)
-        return relayed, _account(self.style, relayed, message, checked)
+        return relayed, replace(_account(self.style, relayed, message, checked), **scores)
+
+    def _scores(self, data: Data, feedback: Path) -> dict[str, Any]:
+        """The fields of an `Account` that are about scores. Only the last pass gives a score."""
+        rule = data.score_rule or self.score_rule
+        if self.style != ICPC or rule is None or (feedback / "nextpass.in").exists():
+            return {}
+        return {"score_rule": rule, "score_files": read_score_files(feedback)}
 
     def _arguments(self, data: Data, folder: Path) -> list[str]:
         given, answer = data.paths(folder)
@@ -135,7 +145,8 @@ def check_again(transcript: Transcript) -> Played:
     """Decide again from the recorded facts. That needs no interactor."""
     facts = transcript.header["interactor"]
     endings = {role: Ending.from_json(facts[role]) for role in ("ending", "checker") if facts[role]}
-    account, ending = Account(**facts | endings), transcript.ending
+    rule = {"score_rule": ScoreRule(**facts["score_rule"])} if facts.get("score_rule") else {}
+    account, ending = Account(**facts | endings | rule), transcript.ending
     relayed = Relayed(ending, account.ending, transcript.turns, None, account.flooder)
     decision = decide_against(account, ending, transcript.rules.limits)
     return PlayedRelay(ending, decision, relayed, account, Data(n=transcript.header.get("n")))

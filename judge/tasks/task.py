@@ -17,6 +17,7 @@ from judge.core.facts import DEFAULT_MEMORY_MIB
 from judge.core.space import CaseSpace
 from judge.tasks.expectations import Expectation, Margins, Timing
 from judge.tasks.referee import Referee
+from judge.tasks.scoring import Scoring
 from judge.tasks.tools import Tool
 from judge.tasks.validation import Validation
 
@@ -93,6 +94,8 @@ class Task:
     references: Mapping[bool, OwnCode | Path] = field(default_factory=dict)  # by whether the form is batch
     submissions: tuple[Expectation, ...] = ()
     margins: Margins | None = None
+    scoring: Scoring | None = None  # None: if its cases get scores, the total is their sum
+    included: Path | None = None  # a package's include/ folder, whose files join each program
     validation: Validation = field(default_factory=Validation)
 
     def require_generator(self) -> Generator:

@@ -8,6 +8,7 @@ from typing import Any
 from judge.core.cases import Case, Generated, Given, Test
 from judge.core.errors import JudgeError
 from judge.core.facts import Limits
+from judge.core.score_files import ScoreRule
 from judge.core.verdicts import describe_tool_failure
 from judge.process.talk import run_filter
 from judge.tasks.task import Generator
@@ -28,6 +29,7 @@ class Data:
     answer: Content = b""
     arguments: tuple[str, ...] = ()
     n: int | None = None
+    score_rule: ScoreRule | None = None  # None: it is not a test that a package scores
 
     @classmethod
     def from_header(cls, header: dict[str, Any]) -> "Data":
@@ -58,7 +60,8 @@ class DataSource:
 
     def data_of(self, case: Case) -> Data:
         if isinstance(case, Test):
-            data, origin = Data(case.input or b"", case.answer or b"", case.arguments), f"the test {case.name}"
+            data = Data(case.input or b"", case.answer or b"", case.arguments, score_rule=case.score_rule)
+            origin = f"the test {case.name}"
         elif isinstance(case, Given):
             given, answer, *arguments = case.packed
             data, origin = Data(_bytes(given), _bytes(answer), tuple(arguments), case.n or None), "the test"

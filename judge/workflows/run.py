@@ -15,6 +15,7 @@ from judge.engine.case import Outcome
 from judge.engine.causes import explain_first_failure
 from judge.engine.options import Options
 from judge.engine.sanitizing import with_crash_site
+from judge.engine.scores import with_scores
 from judge.engine.selection import choose_cases
 from judge.engine.session import Problem, Session, Trial
 from judge.files import DistinctNames, file_name, make_folder
@@ -72,7 +73,11 @@ def _run(session: Session, problem: Problem, choice: ProgramChoice, progress: Pr
     if first_failure:
         place, trial = first_failure
         results[place] = with_crash_site(session, task, trial, results[place])
-    return Report(tuple(results), tuple(warnings), session.protections, build.main, build.passed_over)
+    report = Report(tuple(results), tuple(warnings), session.protections, build.main, build.passed_over)
+    if options.inputs and task.tests:  # They are not the problem's tests, whatever their names are.
+        return report
+    is_chosen_whole = selection.cases == task.tests if task.tests else options.case is None
+    return with_scores(session, task, report, is_chosen_whole and len(results) == selection.count)
 
 
 def _reason_to_stop(outcome: Outcome, options: Options) -> str | None:

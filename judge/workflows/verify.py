@@ -10,6 +10,7 @@ from judge.core.facts import Rules
 from judge.core.results import FORMAT, CaseResult, Report
 from judge.core.verdicts import Verdict
 from judge.engine.options import Options
+from judge.engine.scores import breach_with_scores, with_scores
 from judge.engine.session import Session, Trial
 from judge.tasks.expectations import COARSE, Expectation
 from judge.tasks.interactor import InteractorReferee
@@ -28,7 +29,7 @@ class Verified:
 
     @property
     def actual(self) -> str | None:
-        return COARSE[self.report.verdict] if self.report else None
+        return COARSE[self.report.graded_verdict or self.report.verdict] if self.report else None
 
     @property
     def slowest(self) -> CaseResult | None:
@@ -54,7 +55,8 @@ class Verified:
             "share_of_limit": self.share_of(time_limit),
             "last_message": self.telling_case and self.telling_case.message,
         }
-        return {"name": self.expectation.name, **outcome, **details, **added}
+        scores = {"score": run.get("score"), "groups": run.get("groups", [])}
+        return {"name": self.expectation.name, **outcome, **scores, **details, **added}
 
 
 @dataclass(frozen=True)
@@ -111,7 +113,7 @@ def verify_problem(key: str, options: Options, tell: Callable[[str], None], play
 
 def _solution(session: Session, task: Task, verified: list[Verified], rules: Rules) -> Solution | None:
     for item in verified:
-        if item.report and item.actual == Verdict.AC and not item.surprise:
+        if item.report and item.report.verdict is Verdict.AC and not item.surprise:
             program = session.build(task, item.expectation.path, many=True).program
             return program and Solution(program, rules, max(case.wall_seconds or 0 for case in item.report.cases))
     return None
@@ -132,8 +134,11 @@ def _verify(session: Session, task: Task, expectation: Expectation, rules: Rules
     except UsageError as error:
         return Verified(expectation, None, f"not run: {error}")
     outcomes = session.judge(task, (Trial(build, test, rules) for test in task.tests))
-    report = Report(tuple(outcome.result for outcome in outcomes))
+    report = with_scores(session, task, Report(tuple(outcome.result for outcome in outcomes)), is_whole=True)
     errors = [case for case in report.cases if case.verdict is Verdict.JE]
-    surprise = expectation.breach(errors or report.cases)
+    if task.scoring and not errors:
+        surprise = breach_with_scores(task, expectation, report)
+    else:
+        surprise = expectation.breach(errors or report.cases)
     surprise = surprise or margin_breach(session, task, expectation, build, report.cases)
     return Verified(expectation, report, surprise)

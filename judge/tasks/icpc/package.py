@@ -13,6 +13,7 @@ from judge.languages.registry import language_of
 from judge.tasks.expectations import Margins, Timing
 from judge.tasks.icpc.domjudge import stated_time_limit
 from judge.tasks.icpc.labels import read_expectations
+from judge.tasks.icpc.scores import with_scoring
 from judge.tasks.icpc.settings import mapping, read_yaml, visible, words
 from judge.tasks.icpc.validators import read_validation
 from judge.tasks.interactor import InteractorReferee
@@ -62,7 +63,7 @@ def load(key: str) -> Task:
     submissions = read_expectations(folder / "submissions", legacy, tests)
     accepted = [item.path for item in submissions if item.name.startswith("accepted/") and not item.obstacle]
     accepted.sort(key=lambda path: path.is_file() and not language_of(path))  # The reference is one that can run.
-    return Task(
+    task = Task(
         printable(folder.name),
         key,
         referee,
@@ -75,19 +76,19 @@ def load(key: str) -> Task:
         submissions=submissions,
         margins=None if legacy else Margins(factor, limit("time_limit_to_tle", 1.5)),
         validation=validation,
+        included=folder / "include" if visible(folder / "include") else None,
     )
+    return with_scoring(task, folder, settings, legacy)
 
 
 def _refuse_unsupported(folder: Path, settings: dict[Any, Any]) -> None:
     path = folder / "problem.yaml"
     kinds = words(settings.get("type"), path) + words(settings.get("validation"), path)
     present = {
-        "scoring problems": "scoring" in kinds or "score" in kinds,
         "multi-pass problems": "multi-pass" in kinds,
         "submit-answer problems": "submit-answer" in kinds,
         "problems that are not interactive": "interactive" not in kinds,
         "constants": settings.get("constants"),
-        "include/ folders": visible(folder / "include"),
         "static validators": visible(folder / "static_validator"),
         ".files folders of test cases": any((folder / "data").rglob("*.files")),
     }

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from judge.core.cases import Case, Generated, Given, Test
+from judge.core.errors import JudgeError
 from judge.core.facts import Rules
 from judge.core.problem import ADVERSARY
 from judge.core.results import CaseResult
@@ -46,6 +47,7 @@ class Grading:
         self.seed = next(choice for choice in (seed, lab.seed, memory.seed) if choice is not None)
         self.builds: dict[str, Build] = {}  # by digest
         self.cases_run = 0
+        self._graded: dict[tuple[str, str], float | JudgeError] = {}  # by a custom grader, for a digest and a group
         self.settings = session.settings(work, many=True)
         self._cases = {group.name: group.cases(self.seed) for group in lab.groups}
         self._case_facts = {item: _facts_of(item) for items in self._cases.values() for item in items}
@@ -58,8 +60,11 @@ class Grading:
         uploads = {own.upload.digest: own.upload for own in submissions if own.upload}
         self.build({digest: upload for digest, upload in uploads.items() if self._needs_build(digest)})
         if with_reference and False in self.lab.task.references and self._needs_build(_REFERENCE):
-            self.build({_REFERENCE: self.lab.task.references[False]}, BuildSettings())  # It needs no sandbox.
+            unconfined = BuildSettings(included=self.settings.included)
+            self.build({_REFERENCE: self.lab.task.references[False]}, unconfined)
         self._judge(stop_early)
+        for digest in [*uploads, _REFERENCE]:
+            self._run_graders(digest)
 
     def marks_of(self, submission: Submission) -> Marks:
         """It may be called at any time. A group that is not finished has no score."""
@@ -73,7 +78,8 @@ class Grading:
     def basis(self) -> str:
         """Changes when the cases or the way to score them do."""
         cases = [(self._case_facts[item], item.credit) for items in self._cases.values() for item in items]
-        return hashlib.sha256(ascii([cases, [group.must_pass for group in self.lab.groups]]).encode()).hexdigest()[:16]
+        needs = [group.by_score.full if group.by_score else group.must_pass for group in self.lab.groups]
+        return hashlib.sha256(ascii([cases, needs]).encode()).hexdigest()[:16]
 
     def grades(self, students: Iterable[Marks], with_reference: bool = False) -> Grades:
         session, reference = self.session, None
@@ -163,7 +169,8 @@ class Grading:
             return list(filter(None, map(self.memory.results.get, taken[group.name])))
 
         def is_open(group: Group) -> bool:
-            return len(taken[group.name]) < len(group.unseeded) and not group.is_lost(results(group))
+            can_earn = group.by_score is not None or not group.is_lost(results(group))
+            return len(taken[group.name]) < len(group.unseeded) and can_earn
 
         while groups := list(filter(is_open, groups)):
             group = min(groups, key=lambda group: sum(result.wall_seconds or 0 for result in results(group)))
@@ -174,14 +181,38 @@ class Grading:
     def _marks(self, student: str, name: str, digest: str, refusal: Decision | None) -> Marks:
         obstacle = refusal or self._failed_build(digest)
         groups = tuple(
-            GroupMarks.unplayed(group, obstacle.verdict)
-            if obstacle
-            else GroupMarks.of(group, self._results(digest, group))
+            GroupMarks.unplayed(group, obstacle.verdict) if obstacle else self._group_marks(digest, group)
             for group in self._groups(digest)
         )
         choice = self.memory.facts.get(self.key(digest, "main"), {"main": None, "passed_over": ()})
         marks = Marks(student, name, groups, obstacle, choice["main"], tuple(choice["passed_over"]))
         return marks if obstacle else replace(marks, small_failure=self._small_failure(digest))
+
+    def _group_marks(self, digest: str, group: Group) -> GroupMarks:
+        results = self._results(digest, group)
+        if group.by_score is None:
+            return GroupMarks.of(group, results)
+        cases, score = self._scorable(digest, group), self._graded.get((digest, group.name))
+        if isinstance(score, JudgeError):
+            failure = CaseResult(cases[0].name, None, Verdict.JE, str(score))
+            return GroupMarks.of_score(group, [(results[0][0], failure), *results[1:]], None)
+        if cases and not group.by_score.runs_grader:
+            score = group.by_score.score(cases)
+        return GroupMarks.of_score(group, results, score)
+
+    def _run_graders(self, digest: str) -> None:
+        """Apart from `marks_of`, which may be called while the workers are busy."""
+        for group in self._groups(digest):
+            if group.by_score and group.by_score.runs_grader and (cases := self._scorable(digest, group)):
+                try:
+                    self._graded[digest, group.name] = self.session.call(group.by_score.score, cases)
+                except JudgeError as error:
+                    self._graded[digest, group.name] = error
+
+    def _scorable(self, digest: str, group: Group) -> list[CaseResult]:
+        """All of the group's results; or none, if one is missing or is a JE."""
+        cases = [result for _, result in self._results(digest, group) if result.verdict is not Verdict.JE]
+        return cases if len(cases) == len(group.unseeded) else []
 
     def _small_failure(self, digest: str) -> SmallFailure | None:
         failure = self.first_failure(digest)

@@ -17,6 +17,7 @@ from judge.tasks.expectations import matches
 from judge.tasks.task import Task
 from judge.workflows.lab.groups import Credit, Group, LabCase, total
 from judge.workflows.lab.keys import GROUP_KEYS, SETTINGS
+from judge.workflows.lab.score_marks import read_by_score
 from protocols.violations import printable
 
 MAX_CASES = 10_000
@@ -48,7 +49,8 @@ def read_group(session: Session, task: Task, fields: dict[str, Any], shared: dic
             f"must_pass must be a whole number from 1 to the group's {len(items):,} cases, not {must_pass}"
         )
     points = total([fields["points"]])
-    return Group(printable(fields["name"]), points, tuple(items), must_pass, fields.get("hidden", False))
+    by_score = read_by_score(task, fields, [item.case for item in items])
+    return Group(printable(fields["name"]), points, tuple(items), must_pass, fields.get("hidden", False), by_score)
 
 
 def require_few_cases(count: int) -> None:

@@ -9,6 +9,7 @@ from judge.core.cases import Case, Generated
 from judge.core.facts import Rules
 from judge.core.results import CaseResult
 from judge.core.verdicts import Verdict
+from judge.workflows.lab.score_marks import ByScore
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,7 @@ class Group:
     unseeded: tuple[LabCase, ...]
     must_pass: int
     hidden: bool = False
+    by_score: ByScore | None = None
 
     def cases(self, seed: int) -> list[LabCase]:
         return [item.with_seed(seed) for item in self.unseeded]
@@ -54,14 +56,16 @@ class Group:
         return any(item.credit for item in self.unseeded)
 
     def is_lost(self, results: Sequence[CaseResult]) -> bool:
-        """Whether so many cases have failed that the others cannot matter."""
+        """Whether too many cases have failed. The others then cannot matter, unless the marks go by the score."""
         failures = sum(result.verdict not in (Verdict.AC, Verdict.JE) for result in results)
         return failures > len(self.unseeded) - self.must_pass
 
     def score(self, worths: Sequence[float]) -> float:
         """The points times the worth of the worst of the best `must_pass` cases."""
         best = sorted(worths, reverse=True)[: self.must_pass]
-        worth = best[-1] if len(best) == self.must_pass else 0
+        return self.points_for(best[-1] if len(best) == self.must_pass else 0)
+
+    def points_for(self, worth: float) -> float:
         return self.points if worth == 1 else total([round(self.points * worth, 2)])
 
 

@@ -23,6 +23,8 @@ GROUP_KEYS = SETTINGS | {
     "inputs": LIST,
     "budget": LIST,
     "credit": TABLE,
+    "score": FLAG,
+    "full_score": NUMBER,
     "must_pass": NUMBER,
     "hidden": FLAG,
 }

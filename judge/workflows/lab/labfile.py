@@ -49,7 +49,7 @@ class Lab:
         if case_name is None:
             return replace(self, groups=tuple(groups))
         narrowed = tuple(
-            replace(group, unseeded=(item,), must_pass=1)
+            replace(group, unseeded=(item,), must_pass=1, by_score=None)
             for group in groups
             for item in group.unseeded
             if item.case.name == case_name

@@ -1,7 +1,7 @@
 """What grading found, as plain data."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from judge.core.results import FORMAT, CaseResult, Report
@@ -21,6 +21,7 @@ class GroupMarks:
     report: Report  # with no cases if the program could not be run
     played: tuple[LabCase, ...] = ()  # the case of each result in the report; empty for marks from an earlier run
     hidden: bool = False
+    problem_score: float | None = None  # where the marks go by it
 
     @classmethod
     def of(cls, group: Group, results: list[tuple[LabCase, CaseResult]]) -> "GroupMarks":
@@ -32,6 +33,15 @@ class GroupMarks:
         if report.verdict is Verdict.JE or (len(results) < len(group.unseeded) and not is_lost):
             score, verdict = None, Verdict.JE
         return cls(group.name, group.points, score, verdict, report, tuple(item for item, _ in results), group.hidden)
+
+    @classmethod
+    def of_score(cls, group: Group, results: list[tuple[LabCase, CaseResult]], score: float | None) -> "GroupMarks":
+        """For a group that goes by the problem's score. That is None if it is not known."""
+        assert group.by_score
+        marks = cls.of(group, results)
+        if score is None:
+            return replace(marks, score=None, verdict=Verdict.JE)
+        return replace(marks, score=group.points_for(group.by_score.worth(score)), problem_score=score)
 
     @classmethod
     def unplayed(cls, group: Group, verdict: Verdict) -> "GroupMarks":

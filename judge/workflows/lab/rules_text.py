@@ -17,13 +17,17 @@ def describe_group(group: Group) -> str:
     needed = "All must pass." if group.must_pass == count else f"At least {group.must_pass:,} must pass."
     sentences = [
         f"{count:,} case{'s' * (count > 1)}{' in the batch form' * rules.batch}: {', and '.join(kinds)}.",
-        needed if count > 1 else "",
+        _by_score(group.by_score.full) if group.by_score else needed if count > 1 else "",
         f"Each may use {rules.limits.cpu_seconds:g} s of CPU time and {rules.limits.memory_mib:,} MiB.",
     ]
     for text, at in _by_size(items).items():
         place = f"At N = {_listed(at)}, " if len(_by_size(items)) > 1 else ""
         sentences.append(place + text if place else text[:1].upper() + text[1:])
     return " ".join(filter(None, sentences))
+
+
+def _by_score(full: float) -> str:
+    return f"The points are in proportion to the problem's score on them, and a score of {full:g} earns all."
 
 
 def _by_size(items: Iterable[LabCase]) -> dict[str, list[str]]:

@@ -124,4 +124,5 @@ def _read_back(session: Session, files: Files, groups: Sequence[Group]) -> Lab:
 
 def _outline(group: Group) -> list[object]:
     """All that decides its marks, but for the places of files."""
-    return [(isinstance(item.case, Generated) and item.case, item.rules, item.credit) for item in group.unseeded]
+    cases = [(isinstance(item.case, Generated) and item.case, item.rules, item.credit) for item in group.unseeded]
+    return [*cases, group.by_score and group.by_score.full]

@@ -29,6 +29,8 @@ _PACKAGE_PARTS = (
     INI_FILE,
     "output_validator",
     "output_validators",
+    "graders",
+    "include",
     *STATEMENT_FOLDERS,
 )
 _TOOLS = ("interactor", "checker", "generator", "validator")
