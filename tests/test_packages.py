@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -117,7 +118,10 @@ def test_an_export_verifies_and_stands_alone(kind):
     assert "not empty" in refusal("export", problem, "--format", kind, "made")
     bare = write("bin/python3", f'#!/bin/sh\nexec {sys.executable} -I -S "$@"')  # cannot import this distribution
     bare.chmod(0o755)
-    assert "4 of 4" in cli("verify", "made", "--time-limit=5", status=0).stdout
+    assert "4 of 4" in cli("verify", "made/made.zip", "--time-limit=5", status=0).stdout
+    with zipfile.ZipFile("made/made.zip") as archive:  # what DOMjudge reads
+        assert (float(archive.read(".timelimit")), b"Peak" in archive.read("problem.yaml")) == (2, True)
+        assert b"<h1>Peak</h1>" in archive.read("problem.html")
     sample = Path("made/data/sample/1.in").read_bytes()
     for text, status in [(sample, 42), (sample + b" ", 43), (b"", 43), (b"adversary 0 0\n", 43)]:
         assert subprocess.run([bare, "made/input_validators/validator.py"], input=text).returncode == status
@@ -134,7 +138,9 @@ def test_an_exported_adversary_is_the_real_one():
 
 
 @pytest.mark.contest_tools
-@pytest.mark.parametrize("problem", [*PROBLEMS, EXAMPLES / "peak.py"], ids=lambda problem: Path(problem).stem)
+@pytest.mark.parametrize(
+    "problem", [*PROBLEMS, EXAMPLES / "peak.py", EXAMPLES / "guess.py"], ids=lambda problem: Path(problem).stem
+)
 @pytest.mark.parametrize(
     ("kind", "commands"),
     [

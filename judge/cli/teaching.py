@@ -146,11 +146,13 @@ def export(source: str, folder: Path, kind: str, no_sandbox: bool) -> None:
         echo(printable(f"Wrote {archive}. Upload it to Gradescope, and keep it from students: it holds the seed."))
     else:
         from judge.tasks.loading import problem_key
-        from judge.workflows.export.package import export_package
+        from judge.workflows.export.package import export_package, zip_of
 
         for warning in export_package(problem_key(source), folder, legacy=kind == "icpc-legacy"):
             warn(warning)
-        echo(printable(f"Wrote {folder}. Check it with:\n  {judge_command('verify', str(folder))}"))
+        version = "8.3" if kind == "icpc-legacy" else "9.0"
+        echo(printable(f"Wrote {folder}, and {zip_of(folder)} for DOMjudge {version} or later."))
+        echo(printable(f"Check it with:\n  {judge_command('verify', str(folder))}"))
 
 
 @click.command(cls=Command)

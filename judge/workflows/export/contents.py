@@ -9,9 +9,11 @@ import yaml
 from judge.core.cases import Generated, games_of, start_dialogue
 from judge.core.facts import DEFAULT_MEMORY_MIB
 from judge.core.problem import PROTOCOL, AnyProblem
+from judge.tasks.icpc.domjudge import TIME_LIMIT_FILE
 from judge.tasks.plugins import load_problem
 from judge.tasks.task import Task
 from judge.workflows.export.programs import programs
+from judge.workflows.export.statement import as_html, as_latex
 from judge.workflows.export.validators import format_test
 
 
@@ -29,7 +31,7 @@ def package_files(
     if interaction is None:
         interaction = [Line(True, text) for text in start_dialogue(problem, sample, None).opening.decode().splitlines()]
     files = programs(task, sample, legacy) | _sample(interaction, legacy)
-    return files | _tests(problem, sample, tests) | _descriptions(problem, legacy)
+    return files | _tests(problem, sample, tests) | _descriptions(problem, interaction, legacy)
 
 
 def _sample(interaction: list[Line], legacy: bool) -> dict[str, str]:
@@ -64,9 +66,10 @@ def _interaction_rules(problem: AnyProblem) -> str:
     return f"{PROTOCOL.format(word=problem.query_word)}\n\n{size}"
 
 
-def _descriptions(problem: AnyProblem, legacy: bool) -> dict[str, str]:
+def _descriptions(problem: AnyProblem, interaction: list[Line], legacy: bool) -> dict[str, str]:
     title = re.sub(r"[^\w ]|_", " ", problem.name).strip().capitalize()
     identity = {"name": title, "uuid": str(uuid.uuid4())}
+    seconds = float(problem.time_limit)
     limits: dict[str, float] = {"memory": DEFAULT_MEMORY_MIB}
     if legacy:
         settings = {
@@ -76,15 +79,16 @@ def _descriptions(problem: AnyProblem, legacy: bool) -> dict[str, str]:
             "limits": limits,
         }
     else:
-        limits["time_limit"] = float(problem.time_limit)
+        limits["time_limit"] = seconds
+        if not seconds.is_integer():  # The limit must be a multiple of this, which is 1 by default.
+            limits["time_resolution"] = seconds
         settings = {"problem_format_version": "2025-09", **identity, "type": "interactive", "limits": limits}
-    sections = [problem.statement.strip("\n"), _interaction_rules(problem)]
-    task, protocol = (text.replace(r"\end{verbatim}", r"\end {verbatim}") for text in sections)
-    statement = (
-        f"\\problemname{{{title}}}\n\n{{\\footnotesize\\begin{{verbatim}}\n{task}\n\\end{{verbatim}}}}\n\n"
-        f"\\section*{{Interaction}}\n\n{{\\footnotesize\\begin{{verbatim}}\n{protocol}\n\\end{{verbatim}}}}\n"
-    )
+    task, protocol = problem.statement.strip("\n"), _interaction_rules(problem)
+    sample = "\n".join(f"{'judge:  ' if line.from_judge else 'program:'} {line.text}" for line in interaction)
     return {
         "problem.yaml": yaml.safe_dump(settings, sort_keys=False, allow_unicode=True),
-        f"{'problem_statement' if legacy else 'statement'}/problem.en.tex": statement,
+        f"{'problem_statement' if legacy else 'statement'}/problem.en.tex": as_latex(title, task, protocol),
+        # DOMjudge takes the statement and the time limit only from these two.
+        "problem.html": as_html(title, {"Task": task, "Interaction": protocol, "Sample interaction": sample}),
+        TIME_LIMIT_FILE: f"{seconds}\n",
     }

@@ -1,7 +1,12 @@
 """Writes a problem as an ICPC package."""
 
+import io
+import os
 import re
+import stat
 import tempfile
+import time
+import zipfile
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -15,7 +20,8 @@ from judge.engine.building import REFERENCE
 from judge.engine.case import patience_for
 from judge.engine.options import Options
 from judge.engine.session import Session, Trial
-from judge.files import make_empty_folder, require_folder, write_text
+from judge.files import make_empty_folder, require_folder, write_bytes, write_text
+from judge.tasks.icpc.domjudge import TIME_LIMIT_FILE
 from judge.tasks.task import Task
 from judge.workflows.export.contents import Line, package_files
 
@@ -38,13 +44,31 @@ def export_package(key: str, folder: Path, legacy: bool) -> list[str]:
         files = session.wait_for(contents, patience_for(sizes[-1]))
     make_empty_folder(folder)
     for name, text in files.items():
-        write_text(folder / name, text)
+        if legacy or name != TIME_LIMIT_FILE:  # BAPCtools fails on that file, so only the zip for DOMjudge has it.
+            write_text(folder / name, text)
+    write_bytes(zip_of(folder), _zipped(files))
     warnings = []
     if not re.fullmatch("[a-z0-9]+", folder.absolute().name):
         warnings.append(f"contest systems want a folder name of small letters and digits, not '{folder.name}'")
     if not task.references:
         warnings.append("the problem has no solve(), so add a program to submissions/accepted and finish the sample")
     return warnings
+
+
+def zip_of(folder: Path) -> Path:
+    """DOMjudge names a problem after its zip."""
+    return folder / f"{os.path.basename(os.path.abspath(folder))}.zip"
+
+
+def _zipped(files: dict[str, str]) -> bytes:
+    """With no outer folder, because DOMjudge looks for problem.yaml at the root."""
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w") as archive:
+        for name, text in sorted(files.items()):
+            member = zipfile.ZipInfo(name, time.localtime()[:6])
+            member.external_attr = (stat.S_IFREG | 0o644) << 16
+            archive.writestr(member, text.encode(errors="surrogateescape"), zipfile.ZIP_DEFLATED)
+    return data.getvalue()
 
 
 def _short_enough(session: Session, task: Task, case: Generated) -> Generated:
