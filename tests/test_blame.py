@@ -25,6 +25,7 @@ def interactor(ending, style=TESTLIB, message="", **facts):
 
 CLEAN, CRASHED, KILLED = ended(), ended(3), stopped(Stop.FAULT)
 ACCEPTS, REJECTS, FAILS = ended(0), ended(1), ended(3)
+TEN = {"limits": Limits(10), "time_option": "--interactor-time-limit"}
 RAISES = ended(1, TRACEBACK + "KeyError")
 
 # The interactor's side, how the program ended; then the verdict and a part of its message.
@@ -36,6 +37,8 @@ ROWS = {
     "interactor raises after a clean exit": (interactor(RAISES, starved=True), CLEAN, "JE", "crashed"),
     "interactor hangs": (interactor(stopped(Stop.SLEEP)), KILLED, "JE", "the interactor hung"),
     "interactor is slow": (interactor(stopped(Stop.CPU)), KILLED, "JE", "its time limit"),
+    "the kernel ends a slow interactor": (interactor(ended(-9, cpu=9.5), **TEN), KILLED, "JE", "limit of 10 s (to"),
+    "something else kills it": (interactor(ended(-9), **TEN), KILLED, "JE", "SIGKILL"),
     "interactor is large": (interactor(stopped(Stop.MEMORY)), KILLED, "JE", "its memory limit"),
     "interactor fails after a crash": (interactor(FAILS, starved=True), CRASHED, "JE", "after the program had failed"),
     "interactor fails after a stop": (interactor(FAILS, starved=True), stopped(Stop.CPU), "TLE", "of CPU"),

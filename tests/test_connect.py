@@ -3,6 +3,11 @@
 import pytest
 from support import PROGRAMS, cli, cli_json, refusal, runnable, write
 
+from judge.core.errors import UsageError
+from judge.tasks import interactor_file
+from judge.tasks.other_tools import refuse_other_tools
+from judge.tasks.tools import Tool
+
 # It says "2 10000", replies "<" to any query, and accepts "answer 1 2".
 INTERACTOR = """
 import sys, time
@@ -109,7 +114,11 @@ def test_the_interactors_time_is_not_charged(think):
         ("testlib", "sys.exit(7)", "points NUMBER"),
         ("icpc", "sys.exit(0)", "only 42 and 43"),
         ("icpc", "time.sleep(60)", "hung"),
-        ("icpc", "while time.process_time() < 60: pass", "time limit"),
+        (
+            "icpc",
+            "while time.process_time() < 60: pass",
+            "time limit of 0.5 s (to raise it, use --interactor-time-limit)",
+        ),
     ],
 )
 def test_the_interactors_failure_is_a_judge_error(style, think, cause):
@@ -154,3 +163,49 @@ def test_an_interactor_may_be_a_quoted_command_and_its_dialogue_is_shown():
 def test_an_interactor_that_cannot_run_is_named():
     assert "absent.cpp" in refusal("connect", "--style=icpc", "--interactor=absent.cpp", ASKS)
     assert cli_json("connect", "--style=icpc", "--interactor", write("i.py", "def"), ASKS, status=3)["verdict"] == "JE"
+
+
+JAVA_TRACE = 'Exception in thread "main" java.util.NoSuchElementException\n' + "\tat java.util.Scanner.next\n" * 6
+THROWS = f"sys.stderr.write({JAVA_TRACE!r}); sys.exit(1)"
+
+
+@pytest.mark.parametrize(
+    ("style", "tool", "program", "verdict", "cause"),
+    [
+        ("testlib", THROWS, "echo 1", "JE", "NoSuchElementException"),
+        ("testlib", f"print(5, flush=True); {THROWS}", "cat", "JE", "before it read anything"),
+        ("codejam", "sys.exit('Usage: tool.py SET')", "true", "JE", "Usage: tool.py SET"),
+        ("codejam", "print('Usage: tool.py SET'); sys.exit(1)", "cat", "JE", "before it read anything"),
+        ("testlib", f"sys.stdin.readline(); {THROWS}", "true", "WA", "NoSuchElementException"),
+        ("codejam", "input(); sys.exit('no such query')", "echo junk", "WA", "no such query"),
+    ],
+)
+def test_a_failure_that_needs_no_program_is_the_interactors(style, tool, program, verdict, cause):
+    words = ["--style", style, "--interactor", write("tool.py", f"import sys; {tool}"), "--transcripts=t"]
+    [case] = cli_json("connect", *words, "--", *program.split())["cases"]
+    assert (case["verdict"], cause in case["message"]) == (verdict, True), case
+    assert cli_json("replay", case["transcript"])["cases"] == [case]
+
+
+STARTS = "import subprocess, sys\nsubprocess.Popen(sys.argv[2:], stdin=subprocess.PIPE, stdout=subprocess.PIPE)\n"
+OPENS = 'int main(int argc, char **argv) {\n  FILE *a = fopen(argv[1], "r");\n  FILE *b = fopen(argv[2], "w");\n}\n'
+
+
+@pytest.mark.parametrize(
+    ("name", "source", "cause"),
+    [
+        ("testing_tool.py", STARTS, "starts the solution itself"),
+        ("manager.c", OPENS, "CMS manager"),
+        ("talk.c", OPENS.replace("*a", "*fifo_in"), "mkfifo"),
+        ("talk.cpp", "int main(int argc, char **argv) { registerManager(1, argc, argv); }", "CMS manager"),
+    ],
+)
+def test_a_tool_of_another_kind_is_refused_by_name(name, source, cause):
+    with pytest.raises(UsageError, match=cause):
+        refuse_other_tools(Tool.parse("interactor", str(write(name, source))))
+
+
+@pytest.mark.parametrize(("name", "source"), [("i.py", STARTS + "input()"), ("i.c", f"// a FIFO queue\n{OPENS}")])
+def test_an_interactor_that_only_looks_like_such_a_tool_is_taken(name, source):
+    task = interactor_file.connect(interactor_file.Connection("testlib", str(write(name, source))))
+    assert [path.name for path in task.files] == [name]

@@ -99,7 +99,7 @@ def test_a_validator_may_bring_a_build_script():
 @pytest.mark.parametrize(
     ("settings", "cause"),
     [
-        (NEW.replace("pass-fail", "multi-pass"), "multi-pass problems are not supported"),
+        (NEW.replace("interactive", "multi-pass"), "not interactive"),
         ("name: Plain", "not interactive"),
         (NEW.replace("2025-09", "2031-01"), "'2031-01' is not supported"),
         (NEW.replace("1.5", "soon"), "time_limit must be a positive number"),

@@ -20,6 +20,7 @@ from judge.cli.console import FAILED, JUDGE_FAILED, MISUSED, Command, echo, echo
 @click.option(
     "--interactor-time-limit", "seconds", type=float, metavar="SECONDS", help="For computing, and for sleeping."
 )
+@click.option("--validation-passes", "passes", type=int, metavar="K", help="The most passes of an icpc interactor.")
 @options.limits
 @options.reporting
 def connect(
@@ -28,6 +29,7 @@ def connect(
     interactor: str,
     checker: str | None,
     seconds: float | None,
+    passes: int | None,
     verbose: bool,
     junit: Path | None,
     as_json: bool,
@@ -48,9 +50,11 @@ def connect(
     if not words:
         raise click.UsageError("Missing PROGRAM.")
     chosen = Options(**settings)
-    problem = partial(interactor_file.connect, interactor_file.Connection(style, interactor, checker, seconds))
+    connection = interactor_file.Connection(style, interactor, checker, seconds, passes=passes)
+    problem = partial(interactor_file.connect, connection)
     report = watch(partial(run_program, problem, words, chosen), verbose, as_json)
     flags = {"--style": style, "--interactor": interactor, "--checker": checker, "--interactor-time-limit": seconds}
+    flags["--validation-passes"] = passes
     start = ["connect", *(word for flag, value in flags.items() if value for word in (flag, str(value)))]
     if report.first_failure and len(report.cases) > 1:
         chosen = replace(chosen, case=report.first_failure.name)

@@ -25,7 +25,13 @@ _CRASH_REPORT = re.compile(
     r"|\S+: (\d+: )?(can't open file|cannot open|Syntax error))",
     re.MULTILINE,
 )
-_OVERRUNS = {Stop.CPU: "ran past its time limit", Stop.MEMORY: "ran past its memory limit"}
+_CRASH_STATUSES = (1, 2)
+_EXCEPTION = re.compile(r"^(Exception in thread \"|[\w.]+(Error|Exception)(:|$)|panic: ).*", re.MULTILINE)
+_ARGUMENTS = {
+    TESTLIB: "In the testlib style it gets three files: INPUT OUTPUT ANSWER.",
+    ICPC: "In the icpc style it gets INPUT ANSWER FEEDBACK_DIR/.",
+    CODEJAM: 'In the codejam style it gets those that you quote with it, as in "tool.py 1", or else 0.',
+}
 _END_OF_INPUT = ("EOFError", "NoSuchElementException")
 
 
@@ -44,6 +50,12 @@ class Account:
     checker: Ending | None = None
     score_rule: ScoreRule | None = None  # None: its score files mean nothing
     score_files: dict[str, str] = field(default_factory=dict)
+    fails_alone: bool = False  # A second run proved that it fails before it reads anything from the program.
+    limits: Limits | None = None  # its own; older transcripts lack them
+    time_option: str = ""  # the setting that changes its time limit
+    pass_number: int = 1  # The other facts are about this pass, which was the last.
+    most_passes: int = 1
+    wants_next_pass: bool = False  # It wrote nextpass.in.
 
 
 def accepting_status(style: str) -> int:
@@ -56,10 +68,27 @@ def accepts(style: str, ending: Ending) -> bool:
     return ending.status == accepting_status(style) if points is None else points > 0
 
 
+def may_have_failed_alone(account: Account, had_dialogue: bool) -> bool:
+    """Whether what reads as a rejection may be a crash or a usage error that no program could have avoided."""
+    ending = account.ending
+    if account.starved or account.style == ICPC or ending.status not in _CRASH_STATUSES:
+        return False
+    return points_given(ending) is None and (_crashed(ending) or not had_dialogue)
+
+
+def exception_line(stderr: str) -> str:
+    """The line that names the last exception in a crash report, or nothing."""
+    lines = [match[0].rstrip() for match in _EXCEPTION.finditer(stderr)] if _CRASH_REPORT.search(stderr) else []
+    return lines[-1] if lines else ""
+
+
 def decide_against(account: Account, ending: Ending, limits: Limits) -> Decision:
     """The verdict on a program that ended this way: that of the first rule in `BLAME_RULES` that applies."""
     game = _Game(account, ending, limits, _report(account, ending))
     decision = next(filter(None, (rule(game) for rule in BLAME_RULES)), game.report)
+    decision = _misused_passes(game, decision) or decision
+    if account.pass_number > 1 and decision.verdict is not Verdict.AC:
+        decision = replace(decision, message=f"in pass {account.pass_number}: {decision.message}")
     # A side that the machine hinders can look like a wrong answer, or like a rejection of one.
     failed = (side for side in (ending, account.ending, account.checker) if side and not side.clean)
     hindrance = next((side.hindrance for side in failed if side.hindrance), None)
@@ -129,41 +158,82 @@ BLAME_RULES: tuple[Callable[[_Game], Decision | None], ...] = (
 )
 
 
+def _misused_passes(game: _Game, decision: Decision) -> Decision | None:
+    """If the program's own failure gave the verdict, the interactor's wish for another pass does not matter."""
+    account = game.interactor
+    if not account.wants_next_pass or decision is not game.report or decision.verdict is Verdict.JE:
+        return None
+    if game.rejected:
+        return Decision(Verdict.JE, f"the interactor wrote nextpass.in, but rejected the program:\n{decision.message}")
+    if account.most_passes == 1:
+        return Decision(Verdict.JE, "the interactor wrote nextpass.in, but the problem is not declared multi-pass")
+    if account.pass_number >= account.most_passes:
+        message = f"the interactor asks for another pass, but validation_passes allows only {account.most_passes}"
+        return Decision(Verdict.JE, message)
+    return None
+
+
 def _report(account: Account, program: Ending) -> Decision:
     if account.checker:
         said = account.checker.stderr.strip()
-        report = _interpret("checker", TESTLIB, account.checker, said, after_failure=False)
+        report = _interpret("checker", replace(account, ending=account.checker, message=said), after_failure=False)
         if report.verdict is Verdict.AC:
             return replace(report, message="\n".join(filter(None, [account.message, said])) or None)
         return report
     after_failure = account.starved and not program.clean
-    return _interpret("interactor", account.style, account.ending, account.message, after_failure)
+    return _interpret("interactor", account, after_failure)
 
 
-def _interpret(role: str, style: str, ending: Ending, message: str, after_failure: bool) -> Decision:
+def _interpret(role: str, account: Account, after_failure: bool) -> Decision:
     """What an interactor's or a checker's exit means. `after_failure` says that the program had failed before."""
+    style, ending, message = account.style, account.ending, account.message
     points = points_given(ending) if style == TESTLIB else None
     if points is not None:
         return Decision(Verdict.AC if points > 0 else Verdict.WA, message or None, score=points)
-    verdict = None if ending.stopped else STATUSES[style].get(ending.status)
+    verdict = None if ending.stopped or account.fails_alone else STATUSES[style].get(ending.status)
     stderr = ending.stderr.strip()
-    crashed = ending.status in (1, 2) and bool(_CRASH_REPORT.search(stderr))
     # Many interactors crash when their input ends early. That is their way to reject it.
     input_ended_early = after_failure or any(name in stderr for name in _END_OF_INPUT)
     if verdict is Verdict.AC:
         return Decision(verdict, message or None)
-    if verdict and (input_ended_early or not crashed):
+    if verdict and (input_ended_early or not _crashed(ending)):
         return Decision(verdict, message or f"the {role} rejected it")
     when = "after the program had failed, " if after_failure else ""
-    summary = f"{when}the {role} {_describe_failure(style, ending, crashed)}"
+    summary = f"{when}the {role} {_describe_failure(account)}"
+    if account.fails_alone:
+        summary += " before it read anything from the program"
     details = stderr or message
-    return Decision(Verdict.JE, f"{summary}:\n{details}" if details else summary)
+    named = exception_line(stderr)
+    if named and not details.endswith(named):  # A long report is shortened to its first and last lines.
+        summary += f" ({named})"
+    hint = f"Check its test and its arguments. {_ARGUMENTS[style]}" if account.fails_alone else None
+    return Decision(Verdict.JE, f"{summary}:\n{details}" if details else summary, hint)
 
 
-def _describe_failure(style: str, ending: Ending, crashed: bool) -> str:
-    if ending.stopped:
-        return _OVERRUNS.get(ending.stopped, "hung")
-    if crashed:
+def _crashed(ending: Ending) -> bool:
+    return ending.status in _CRASH_STATUSES and bool(_CRASH_REPORT.search(ending.stderr.strip()))
+
+
+def _describe_overrun(account: Account) -> str | None:
+    ending, limits = account.ending, account.limits
+    seconds = f" of {limits.cpu_seconds:g} s" if limits else ""
+    advice = f" (to raise it, use {account.time_option})" if account.time_option else ""
+    # The kernel has a CPU limit too. On a busy machine it may act first, and it counts time more roughly.
+    ended_by_kernel = limits and ending.killed_by_unknown and ending.cpu_seconds > limits.cpu_seconds / 2
+    if ending.stopped is Stop.CPU or (ended_by_kernel and not ending.hindrance):
+        return f"ran past its time limit{seconds}{advice}"
+    if ending.stopped is Stop.MEMORY:
+        return "ran past its memory limit" + (f" of {limits.memory_mib} MiB" if limits else "")
+    if ending.stopped in (Stop.SLEEP, Stop.SILENCE):
+        return f"hung: it slept past its time limit{seconds}{advice}"
+    return "hung" if ending.stopped else None
+
+
+def _describe_failure(account: Account) -> str:
+    style, ending = account.style, account.ending
+    if overrun := _describe_overrun(account):
+        return overrun
+    if _crashed(ending):
         return "crashed"
     if style == TESTLIB and ending.status == POINTS_STATUS:
         return f"exited with status {POINTS_STATUS}, which gives points, but its message is not 'points NUMBER'"

@@ -22,6 +22,7 @@ _WHOLE_NUMBERS = {  # the least and the greatest value of each setting; all othe
     "budget": (0, 2**31 - 1),
     "memory_limit": (1, 2**20),
     "jobs": (1, 256),
+    "validation_passes": (1, 10_000),
     "n": (1, math.inf),
     "seed": (-math.inf, math.inf),
 }

@@ -15,6 +15,7 @@ from protocols.violations import excerpt
 FORMAT = 1
 JUDGE, CONTESTANT = "judge", "contestant"
 STDERR = "stderr"  # The program's standard error is a third speaker for a listener, but not in a transcript.
+PASS = "pass"  # A turn of this speaker starts each pass after the first, and holds its number.
 Turn = tuple[str, bytes]  # who spoke, and what
 Listen = Callable[[Turn], None]  # hears a game as it is played
 

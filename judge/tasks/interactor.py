@@ -3,6 +3,7 @@
 import os
 import tempfile
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from itertools import groupby
@@ -11,26 +12,25 @@ from pathlib import Path
 from typing import Any
 
 from judge.core.cases import Case, Given, Test
-from judge.core.conventions import CODEJAM, ICPC, TESTLIB, Account, accepts, decide_against
+from judge.core.conventions import CODEJAM, ICPC, TESTLIB, Account, accepts, decide_against, may_have_failed_alone
 from judge.core.errors import UsageError
 from judge.core.facts import Ending, Limits, Rules
 from judge.core.points import points_given
-from judge.core.results import CONTESTANT, JUDGE, Listen, Turn
+from judge.core.results import CONTESTANT, JUDGE, PASS, Listen, Turn
 from judge.core.score_files import ScoreRule, read_score_files
 from judge.core.verdicts import Verdict
-from judge.languages.program import Program
+from judge.languages.program import Program, from_own_code
 from judge.process.relay import Relayed, relay
 from judge.process.system import SYSTEM
 from judge.process.talk import run_tool
 from judge.process.watchdog import handling_silence
+from judge.tasks.feedback import NEXT_PASS, last_message
 from judge.tasks.referee import Counts, Played, Referee, Said, Transcript, says_more
 from judge.tasks.testdata import Data, DataSource
 from judge.tasks.tools import TOOL_MEMORY_MIB, Tool
 from protocols.violations import printable, quote
 
 MIN_SECONDS = 10.0
-_MESSAGE_LINES = 4
-_MESSAGE_BYTES = 2000
 
 
 @dataclass
@@ -66,10 +66,14 @@ class InteractorReferee(Referee):
     seconds: float | None = None  # None: twice the program's time, and at least MIN_SECONDS
     memory_mib: int = TOOL_MEMORY_MIB
     score_rule: ScoreRule | None = ScoreRule()  # noqa: RUF009 (it is frozen); for a case with no rule of its own
+    time_option: str = ""  # the setting that changes `seconds`, for messages
+    most_passes: int = 1
 
     def play(self, case: Case, program: Program, rules: Rules, listen: Listen | None) -> Played:
         data = self.source.data_of(case)
         relayed, account = self._play_once(data, program, rules, listen)
+        if may_have_failed_alone(account, _had_dialogue(relayed)):
+            account = replace(account, fails_alone=self._fails_alone(data, rules))
         decision = decide_against(account, relayed.contestant, rules.limits)
         if (
             decision.verdict is Verdict.IDLE and SYSTEM.has_terminals
@@ -79,6 +83,18 @@ class InteractorReferee(Referee):
             account = replace(account, unflushed=says_more(_said(relayed), _said(again), JUDGE))
             decision = decide_against(account, relayed.contestant, rules.limits)
         return PlayedRelay(relayed.contestant, decision, relayed, account, data)
+
+    def play_one_game(self, case: Case, program: Program, rules: Rules, listen: Listen | None) -> Played:
+        def stop_at_next_pass(turn: Turn) -> None:
+            if turn[0] == PASS:
+                raise UsageError(
+                    "the first pass is accepted, and the later passes of a multi-pass problem cannot be debugged; "
+                    "'judge run --verbose' shows them"
+                )
+            if listen:
+                listen(turn)
+
+        return self.play(case, program, rules, stop_at_next_pass if self.most_passes > 1 else listen)
 
     def read_input(self, path: Path, batch: bool) -> tuple[list[Case], list[str]]:
         if self.style == CODEJAM:
@@ -99,38 +115,94 @@ class InteractorReferee(Referee):
     def _play_once(
         self, data: Data, program: Program, rules: Rules, listen: Listen | None, interactor_tty: bool = False
     ) -> tuple[Relayed, Account]:
+        """All the passes as one game. The account is that of the last."""
+        with _workspace() as folder:
+            whole, account = self._play_pass(data, folder, program, rules, listen, interactor_tty)
+            while account.wants_next_pass and _is_accepted(whole, account, rules):
+                number = account.pass_number + 1
+                marker = (PASS, str(number).encode())
+                if listen:
+                    listen(marker)
+                data = replace(data, input=(folder / "feedback" / NEXT_PASS).replace(folder / "input"))
+                relayed, account = self._play_pass(data, folder, program, rules, listen, interactor_tty)
+                whole, account = _joined(whole, marker, relayed), replace(account, pass_number=number)
+        return whole, account
+
+    def _play_pass(
+        self, data: Data, folder: Path, program: Program, rules: Rules, listen: Listen | None, tty: bool = False
+    ) -> tuple[Relayed, Account]:
+        """`tty` is for the interactor."""
         own_limits = Limits(self.seconds or max(MIN_SECONDS, 2 * rules.limits.cpu_seconds), self.memory_mib)
-        with tempfile.TemporaryDirectory(prefix="judge-connect-") as name:
-            folder = Path(name)
-            arguments = self._arguments(data, folder)
-            relayed = relay(
-                (program.command(rules.limits, rules.tty), rules.limits),
-                (self.interactor.command(own_limits, *arguments, tty=interactor_tty), own_limits),
-                partial(accepts, self.style),
-                listen,
-            )
-            checked = None
-            handed_on = relayed.interactor.clean and points_given(relayed.interactor) is None
-            if self.checker and handed_on and relayed.contestant.clean:
-                checked, _ = run_tool(self.checker.command(own_limits, *arguments), own_limits)
-            notes = [_end_of(folder / "feedback" / f"{reader}message.txt") for reader in ("judge", "team")]
-            scores = self._scores(data, folder / "feedback")
-        message = "\n".join(filter(None, dict.fromkeys(notes))) or _last_lines(relayed.interactor.stderr)
-        return relayed, replace(_account(self.style, relayed, message, checked), **scores)
+        arguments, feedback = self._arguments(data, folder), folder / "feedback"
+        relayed = relay(
+            (program.command(rules.limits, rules.tty), rules.limits),
+            (self.interactor.command(own_limits, *arguments, tty=tty), own_limits),
+            partial(accepts, self.style),
+            listen,
+        )
+        checked = None
+        handed_on = relayed.interactor.clean and points_given(relayed.interactor) is None
+        if self.checker and handed_on and relayed.contestant.clean:
+            checked, _ = run_tool(self.checker.command(own_limits, *arguments), own_limits)
+        return relayed, replace(
+            _account(self.style, relayed, last_message(feedback, relayed.interactor.stderr), checked),
+            limits=own_limits,
+            time_option=self.time_option,
+            most_passes=self.most_passes,
+            wants_next_pass=(feedback / NEXT_PASS).is_file(),
+            **self._scores(data, feedback),
+        )
+
+    def _fails_alone(self, data: Data, rules: Rules) -> bool:
+        """Against a program that crashes at once, an interactor is starved as soon as it asks for input."""
+        crashing = from_own_code("sys.exit(1)", None)
+        with _workspace() as folder:
+            relayed, account = self._play_pass(data, folder, crashing, rules, None)
+        return not account.starved and not accepts(self.style, relayed.interactor)
 
     def _scores(self, data: Data, feedback: Path) -> dict[str, Any]:
         """The fields of an `Account` that are about scores. Only the last pass gives a score."""
         rule = data.score_rule or self.score_rule
-        if self.style != ICPC or rule is None or (feedback / "nextpass.in").exists():
+        if self.style != ICPC or rule is None or (feedback / NEXT_PASS).exists():
             return {}
         return {"score_rule": rule, "score_files": read_score_files(feedback)}
 
     def _arguments(self, data: Data, folder: Path) -> list[str]:
         given, answer = data.paths(folder)
-        feedback = folder / "feedback"
-        feedback.mkdir()
-        files = {TESTLIB: [given, str(folder / "output"), answer], ICPC: [given, answer, f"{feedback}{os.sep}"]}
+        feedback = f"{folder / 'feedback'}{os.sep}"
+        files = {TESTLIB: [given, str(folder / "output"), answer], ICPC: [given, answer, feedback]}
         return [*files.get(self.style, []), *self.flags, *data.arguments]
+
+
+@contextmanager
+def _workspace() -> Iterator[Path]:
+    """A folder for the interactor's files. It lasts for all the passes of a game."""
+    with tempfile.TemporaryDirectory(prefix="judge-connect-") as name:
+        (Path(name) / "feedback").mkdir()
+        yield Path(name)
+
+
+def _is_accepted(relayed: Relayed, account: Account, rules: Rules) -> bool:
+    return decide_against(account, relayed.contestant, rules.limits).verdict is Verdict.AC
+
+
+def _joined(earlier: Relayed, marker: Turn, last: Relayed) -> Relayed:
+    """The limits hold for each pass, so a game's usage is the greatest among its passes."""
+    ending = replace(
+        last.contestant,
+        cpu_seconds=max(earlier.contestant.cpu_seconds, last.contestant.cpu_seconds),
+        wall_seconds=max(earlier.contestant.wall_seconds, last.contestant.wall_seconds),
+        peak_mib=max(earlier.contestant.peak_mib, last.contestant.peak_mib),
+    )
+    before = [*earlier.chunks, marker]
+    starved_at = None if last.starved_at is None else len(before) + last.starved_at
+    return replace(last, contestant=ending, chunks=before + last.chunks, starved_at=starved_at)
+
+
+def _had_dialogue(relayed: Relayed) -> bool:
+    """A usage text is no part of a dialogue, even if the program replies to it."""
+    said = _said(relayed)
+    return all(said.values()) and b"usage" not in said[JUDGE][:200].lower()
 
 
 def read_test(path: Path) -> Test:
@@ -145,8 +217,10 @@ def check_again(transcript: Transcript) -> Played:
     """Decide again from the recorded facts. That needs no interactor."""
     facts = transcript.header["interactor"]
     endings = {role: Ending.from_json(facts[role]) for role in ("ending", "checker") if facts[role]}
-    rule = {"score_rule": ScoreRule(**facts["score_rule"])} if facts.get("score_rule") else {}
-    account, ending = Account(**facts | endings | rule), transcript.ending
+    settings = {
+        name: kind(**facts[name]) for name, kind in (("score_rule", ScoreRule), ("limits", Limits)) if facts.get(name)
+    }
+    account, ending = Account(**facts | endings | settings), transcript.ending
     relayed = Relayed(ending, account.ending, transcript.turns, None, account.flooder)
     decision = decide_against(account, ending, transcript.rules.limits)
     return PlayedRelay(ending, decision, relayed, account, Data(n=transcript.header.get("n")))
@@ -169,16 +243,3 @@ def _account(style: str, relayed: Relayed, message: str, checked: Ending | None)
 def _said(relayed: Relayed) -> Said:
     """Without what the interactor wrote after it had been told that the program failed."""
     return {who: relayed.said_by(who, relayed.starved_at) for who in (JUDGE, CONTESTANT)}
-
-
-def _end_of(path: Path) -> str:
-    try:
-        with path.open("rb") as file:
-            file.seek(max(0, path.stat().st_size - _MESSAGE_BYTES))
-            return _last_lines(file.read().decode("utf-8", "backslashreplace"))
-    except OSError:
-        return ""
-
-
-def _last_lines(text: str) -> str:
-    return "\n".join([line.rstrip() for line in text.splitlines() if line.strip()][-_MESSAGE_LINES:])

@@ -5,13 +5,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from judge.core.cases import Test
-from judge.core.conventions import CODEJAM, STATUSES, TESTLIB
+from judge.core.conventions import CODEJAM, ICPC, STATUSES, TESTLIB
 from judge.core.errors import UsageError
 from judge.core.facts import DEFAULT_MEMORY_MIB, check_number
 from judge.core.space import CaseSpace
 from judge.files import DistinctNames, files_matching
 from judge.tables import LIST, NUMBER, TEXT, check_keys, list_of, read_toml, within
 from judge.tasks.interactor import InteractorReferee, read_test
+from judge.tasks.other_tools import refuse_other_tools
 from judge.tasks.task import Statement, Task
 from judge.tasks.testdata import CommandGenerator, DataSource
 from judge.tasks.tools import Tool
@@ -20,11 +21,12 @@ from protocols.violations import printable
 
 DEFAULT_SECONDS = 2.0
 DEFAULT_SIZES = (1, 2, 3, 10, 100)
+DEFAULT_PASSES = 20  # Nothing declares a lone interactor multi-pass, so this only ends an endless game.
 _MAX_N = 10**18
 _KEYS = {
     **dict.fromkeys(["style", "interactor", "checker", "generator", "validator", "statement"], TEXT),
     **dict.fromkeys(["tests", "sizes", "include"], LIST),
-    **dict.fromkeys(["time_limit", "memory_limit", "interactor_time_limit"], NUMBER),
+    **dict.fromkeys(["time_limit", "memory_limit", "interactor_time_limit", "validation_passes"], NUMBER),
 }
 
 
@@ -41,6 +43,7 @@ class Connection:
     sizes: tuple[int, ...] = ()
     include: tuple[str, ...] = ()
     home: Path | None = None  # where relative paths start; by default the user's folder
+    passes: int | None = None
 
 
 def load(key: str) -> Task:
@@ -63,6 +66,7 @@ def load(key: str) -> Task:
             tuple(list_of(int, fields, "sizes")),
             include,
             home,
+            fields.get("validation_passes"),
         )
         task = connect(connection, printable(path.stem))
         tests = _tests(home, list_of(str, fields, "tests"))
@@ -87,6 +91,7 @@ def connect(connection: Connection, name: str = "the interactor") -> Task:
         return Tool.parse(role, text, connection.home, connection.include) if text else None
 
     interactor = Tool.parse("interactor", connection.interactor, connection.home, connection.include)
+    refuse_other_tools(interactor)
     checker = tool("checker", connection.checker)
     validator = tool("validator", connection.validator)
     validators = (InputValidator(printable(connection.validator or ""), validator),) if validator else ()
@@ -95,10 +100,19 @@ def connect(connection: Connection, name: str = "the interactor") -> Task:
     # With no arguments of its own, a Code Jam tool gets the number of its first test set.
     arguments = ("0",) if connection.style == CODEJAM and len(interactor.words) == 1 else ()
     sizes = tuple(sorted(set(connection.sizes))) or DEFAULT_SIZES
+    referee = InteractorReferee(
+        connection.style,
+        interactor,
+        checker,
+        source,
+        seconds=connection.seconds,
+        time_option="interactor_time_limit in the interactor file" if connection.home else "--interactor-time-limit",
+        most_passes=connection.passes or (DEFAULT_PASSES if connection.style == ICPC else 1),
+    )
     return Task(
         name,
         "",
-        InteractorReferee(connection.style, interactor, checker, source, seconds=connection.seconds),
+        referee,
         DEFAULT_SECONDS,
         tools=tools,
         validation=Validation(validators),
@@ -116,6 +130,9 @@ def _check(connection: Connection) -> None:
     if connection.generator and connection.style == CODEJAM:
         raise UsageError("a Code Jam tool makes its own data, so it takes no generator")
     check_number("interactor_time_limit", connection.seconds)
+    check_number("validation_passes", connection.passes)
+    if connection.passes and connection.style != ICPC:
+        raise UsageError("only the icpc convention has passes")
     for n in connection.sizes:
         check_number("n", n)
     for folder in connection.include:

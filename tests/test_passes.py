@@ -1,0 +1,122 @@
+"""Multi-pass problems: the interactor asks for another run of the program by writing nextpass.in."""
+
+import json
+import subprocess
+from pathlib import Path
+
+import pytest
+from support import cli, cli_json, need, refusal, write
+
+from judge.process.system import SYSTEM
+
+# The program must echo a countdown, one number in each pass. At -1 the interactor never stops.
+VALIDATOR = """#!/usr/bin/env python3
+import os, sys
+left, feedback = int(open(sys.argv[1]).read()), sys.argv[3]
+assert not os.path.exists(feedback + "/nextpass.in")
+print(left, flush=True)
+right = sys.stdin.readline().strip() == str(left)
+with open(feedback + "/judgemessage.txt", "a") as log:
+    log.write(f"{left} {'ok' if right else 'wrong'};")
+if left and (right or "--careless" in sys.argv):
+    with open(feedback + "/nextpass.in", "w") as file:
+        file.write(f"{left - 1}\\n")
+sys.exit(42 if right else 43)
+"""
+ECHO = "print(input())"
+SUBMISSIONS = {
+    "accepted/echo.py": ECHO,
+    "wrong_answer/first.py": "input(); print(0)",
+    "wrong_answer/last.py": "print(int(input()) or 9)",
+    "run_time_error/last.py": "left = int(input()); print(left, flush=True); exit(0 if left else 3)",
+}
+NEW = "problem_format_version: 2025-09\ntype: [interactive, multi-pass]\n"
+LEGACY = "validation: custom interactive multi-pass\n"
+THREE = "limits: {validation_passes: 3, time_limit: 2}\n"
+
+
+def connect(start, code, *options, flag=""):
+    words = ["--style=icpc", f"--interactor={write('v.py', VALIDATOR)} {flag}", "--input", write("1.in", str(start))]
+    [case] = cli_json("connect", *words, "--transcripts=t", *options, write("program.py", code))["cases"]
+    return case
+
+
+def package(settings, submissions=("accepted/echo.py",)):
+    write("count/problem.yaml", settings)
+    write(f"count/{'output_validators/v' if LEGACY in settings else 'output_validator'}/v.py", VALIDATOR)
+    write("count/data/secret/1.in", "2\n")
+    write("count/data/secret/1.ans", "")
+    for name in submissions:
+        write(f"count/submissions/{name}", SUBMISSIONS[name])
+    return "./count"
+
+
+def test_every_pass_is_played_saved_and_replayed():
+    case = connect(2, SUBMISSIONS["wrong_answer/last.py"])
+    assert (case["verdict"], case["message"]) == ("WA", "in pass 3: 2 ok;1 ok;0 wrong;")
+    turns = [json.loads(line) for line in Path(case["transcript"]).read_text().splitlines()[1:-2]]
+    assert [text.strip() for turn in turns for text in turn.values()] == list("22211309")
+    assert [turn["pass"] for turn in turns if "pass" in turn] == ["2", "3"]
+    assert cli_json("replay", case["transcript"])["cases"] == [case]
+    problem = write("p.toml", 'style = "icpc"\ninteractor = "v.py"\nvalidation_passes = 3')
+    shown = cli("replay", case["transcript"], "--problem", problem, "--verbose", write("echo.py", ECHO), status=0)
+    assert "pass        3\njudge       0" in shown.stdout
+    assert Path("1.in").read_text() == "2"
+
+
+@pytest.mark.parametrize(
+    ("code", "options", "flag", "verdict", "message"),
+    [
+        (ECHO, ["--validation-passes=2"], "", "JE", "validation_passes allows only 2"),
+        ("input(); print(7)", [], "--careless", "JE", "wrote nextpass.in, but rejected"),
+        ("exit(3)", [], "--careless", "RE", "status 3"),
+        ("left = input(); print(left); exit(left == '1')", [], "", "RE", "in pass 2: it exited"),
+    ],
+)
+def test_passes_end_at_the_first_fault(code, options, flag, verdict, message):
+    case = connect(2, code, *options, flag=flag)
+    assert (case["verdict"], message in case["message"]) == (verdict, True), case
+
+
+def test_limits_hold_for_each_pass_and_the_greatest_usage_is_reported():
+    code = "import time\nleft = input()\nwhile left != '0' and time.process_time() < 0.3: pass\nprint(left)"
+    case = connect(2, code, "--time-limit=0.55")
+    assert (case["verdict"], case["cpu_seconds"] > 0.25) == ("AC", True)
+
+
+@pytest.mark.skipif(bool(SYSTEM.sandbox_obstacle()), reason="it needs the sandbox")
+def test_the_sandbox_keeps_no_file_between_passes():
+    code = "import os\nassert not os.path.exists('note')\nopen('note', 'w').close()\nprint(input())"
+    assert connect(1, code, "--sandbox")["verdict"] == "AC"
+
+
+@pytest.mark.parametrize(
+    ("settings", "verdict", "message"),
+    [
+        (LEGACY + THREE, "AC", "0 ok"),
+        (NEW + "limits: {time_limit: 2}", "JE", "allows only 2"),
+        (NEW.replace(", multi-pass", "") + THREE, "JE", "not declared multi-pass"),
+    ],
+)
+def test_a_package_declares_its_passes(settings, verdict, message):
+    [case] = cli_json("run", package(settings), "--reference", "--time-limit=2")["cases"]
+    assert (case["verdict"], message in case["message"]) == (verdict, True), case
+
+
+def test_a_bad_number_of_passes_is_refused():
+    assert "validation passes must be a whole number" in refusal("verify", package(NEW + THREE.replace("3", "2.5")))
+
+
+@pytest.mark.contest_tools
+def test_bapctools_gives_the_same_verdicts():
+    folder = package(f"{NEW}{THREE}name: Count\nuuid: 8f1c0a52-6b1e-4c56-9a57-0d3f6f1f2b11\n", SUBMISSIONS)
+    write("count/statement/problem.en.tex", "\\problemname{Count}\n")
+    ours = {item["name"]: item["actual"] for item in cli_json("verify", folder, status=0)["submissions"]}
+    words = [need("bt"), "run", "-B", "--no-generate"]
+    done = subprocess.run(words, cwd=folder, capture_output=True, text=True, stdin=subprocess.DEVNULL)
+    said = done.stdout + done.stderr
+    assert done.returncode == 0, said
+    names = {"AC": "ACCEPTED", "WA": "WRONG ANSWER", "RTE": "RUNTIME ERROR"}
+    assert set(ours) == set(SUBMISSIONS)
+    for name, verdict in ours.items():
+        assert any(name in line and names[verdict] in line for line in said.splitlines()), said
