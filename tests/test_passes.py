@@ -9,7 +9,7 @@ from support import cli, cli_json, need, refusal, write
 
 from judge.process.system import SYSTEM
 
-# The program must echo a countdown, one number in each pass. At -1 the interactor never stops.
+# The program must echo a countdown, one number in each pass.
 VALIDATOR = """#!/usr/bin/env python3
 import os, sys
 left, feedback = int(open(sys.argv[1]).read()), sys.argv[3]
@@ -18,11 +18,12 @@ print(left, flush=True)
 right = sys.stdin.readline().strip() == str(left)
 with open(feedback + "/judgemessage.txt", "a") as log:
     log.write(f"{left} {'ok' if right else 'wrong'};")
-if left and (right or "--careless" in sys.argv):
+if left and right:
     with open(feedback + "/nextpass.in", "w") as file:
         file.write(f"{left - 1}\\n")
 sys.exit(42 if right else 43)
 """
+CARELESS = VALIDATOR.replace("left and right", "left")
 ECHO = "print(input())"
 SUBMISSIONS = {
     "accepted/echo.py": ECHO,
@@ -35,8 +36,8 @@ LEGACY = "validation: custom interactive multi-pass\n"
 THREE = "limits: {validation_passes: 3, time_limit: 2}\n"
 
 
-def connect(start, code, *options, flag=""):
-    words = ["--style=icpc", f"--interactor={write('v.py', VALIDATOR)} {flag}", "--input", write("1.in", str(start))]
+def connect(start, code, *options, validator=VALIDATOR):
+    words = ["--style=icpc", "--interactor", write("v.py", validator), "--input", write("1.in", str(start))]
     [case] = cli_json("connect", *words, "--transcripts=t", *options, write("program.py", code))["cases"]
     return case
 
@@ -59,22 +60,24 @@ def test_every_pass_is_played_saved_and_replayed():
     assert [turn["pass"] for turn in turns if "pass" in turn] == ["2", "3"]
     assert cli_json("replay", case["transcript"])["cases"] == [case]
     problem = write("p.toml", 'style = "icpc"\ninteractor = "v.py"\nvalidation_passes = 3')
-    shown = cli("replay", case["transcript"], "--problem", problem, "--verbose", write("echo.py", ECHO), status=0)
+    cli("replay", case["transcript"], "--problem", problem, write("echo.py", ECHO), status=0)
+    shown = cli("run", problem, "--input=1.in", "--verbose", "echo.py", status=0)
     assert "pass        3\njudge       0" in shown.stdout
     assert Path("1.in").read_text() == "2"
 
 
 @pytest.mark.parametrize(
-    ("code", "options", "flag", "verdict", "message"),
+    ("code", "options", "validator", "verdict", "message"),
     [
-        (ECHO, ["--validation-passes=2"], "", "JE", "validation_passes allows only 2"),
-        ("input(); print(7)", [], "--careless", "JE", "wrote nextpass.in, but rejected"),
-        ("exit(3)", [], "--careless", "RE", "status 3"),
-        ("left = input(); print(left); exit(left == '1')", [], "", "RE", "in pass 2: it exited"),
+        (ECHO, ["--validation-passes=2"], VALIDATOR, "JE", "validation_passes allows only 2"),
+        ("input(); print(7)", [], CARELESS, "JE", "wrote nextpass.in, but rejected"),
+        ("exit(3)", [], CARELESS, "RE", "status 3"),
+        ("left = input(); print(left); exit(left == '1')", [], VALIDATOR, "RE", "in pass 2: it exited"),
     ],
+    ids=["too many", "after a rejection", "after a crash", "a later crash"],
 )
-def test_passes_end_at_the_first_fault(code, options, flag, verdict, message):
-    case = connect(2, code, *options, flag=flag)
+def test_passes_end_at_the_first_fault(code, options, validator, verdict, message):
+    case = connect(2, code, *options, validator=validator)
     assert (case["verdict"], message in case["message"]) == (verdict, True), case
 
 

@@ -9,7 +9,9 @@ from typing import Any
 from judge.core.cases import Test
 from judge.core.conventions import ICPC
 from judge.core.errors import UsageError
+from judge.core.facts import check_number
 from judge.languages.registry import language_of
+from judge.tables import within
 from judge.tasks.expectations import Margins, Timing
 from judge.tasks.icpc.domjudge import stated_time_limit
 from judge.tasks.icpc.labels import read_expectations
@@ -58,6 +60,8 @@ def load(key: str) -> Task:
         flags=tuple(words(settings.get("validator_flags"), path)),
         seconds=limit("validation_time", 60),
         memory_mib=math.ceil(limit("validation_memory", 2048)),
+        time_option="limits.validation_time in problem.yaml",
+        most_passes=_most_passes(path, settings, limits),
     )
     factor = limit("time_multiplier", 5) if legacy else limit("ac_to_time_limit", 2)
     submissions = read_expectations(folder / "submissions", legacy, tests)
@@ -81,11 +85,21 @@ def load(key: str) -> Task:
     return with_scoring(task, folder, settings, legacy)
 
 
+def _most_passes(path: Path, settings: dict[Any, Any], limits: dict[Any, Any]) -> int:
+    if "multi-pass" not in _kinds(path, settings):
+        return 1
+    with within(path):
+        check_number("validation_passes", limits.get("validation_passes"))
+    return int(limits.get("validation_passes") or 2)
+
+
+def _kinds(path: Path, settings: dict[Any, Any]) -> list[str]:
+    return words(settings.get("type"), path) + words(settings.get("validation"), path)
+
+
 def _refuse_unsupported(folder: Path, settings: dict[Any, Any]) -> None:
-    path = folder / "problem.yaml"
-    kinds = words(settings.get("type"), path) + words(settings.get("validation"), path)
+    kinds = _kinds(folder / "problem.yaml", settings)
     present = {
-        "multi-pass problems": "multi-pass" in kinds,
         "submit-answer problems": "submit-answer" in kinds,
         "problems that are not interactive": "interactive" not in kinds,
         "constants": settings.get("constants"),
