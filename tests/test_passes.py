@@ -1,6 +1,7 @@
 """Multi-pass problems: the interactor asks for another run of the program by writing nextpass.in."""
 
 import json
+import re
 import subprocess
 from pathlib import Path
 
@@ -15,7 +16,7 @@ import os, sys
 left, feedback = int(open(sys.argv[1]).read()), sys.argv[3]
 assert not os.path.exists(feedback + "/nextpass.in")
 print(left, flush=True)
-right = sys.stdin.readline().strip() == str(left)
+right = sys.stdin.read().strip() == str(left)
 with open(feedback + "/judgemessage.txt", "a") as log:
     log.write(f"{left} {'ok' if right else 'wrong'};")
 if left and right:
@@ -119,7 +120,5 @@ def test_bapctools_gives_the_same_verdicts():
     done = subprocess.run(words, cwd=folder, capture_output=True, text=True, stdin=subprocess.DEVNULL)
     said = done.stdout + done.stderr
     assert done.returncode == 0, said
-    names = {"AC": "ACCEPTED", "WA": "WRONG ANSWER", "RTE": "RUNTIME ERROR"}
     assert set(ours) == set(SUBMISSIONS)
-    for name, verdict in ours.items():
-        assert any(name in line and names[verdict] in line for line in said.splitlines()), said
+    assert dict(re.findall(r"^(\S+): +([A-Z]+) [\d.]+s @", said, re.MULTILINE)) == ours
