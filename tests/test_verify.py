@@ -103,6 +103,16 @@ def test_a_warning_fails_only_when_strict():
     assert "VIVA files are not supported" in cli("verify", "p", "--no-junk", "--strict", status=1).stdout
 
 
+def test_a_thin_margin_is_a_warning_in_a_legacy_package():
+    package()
+    write("p/problem.yaml", "validation: custom interactive\nlimits: {time_safety_margin: 20}")
+    write("p/.timelimit", "0.2")
+    slow = "import time\nwhile time.process_time() < 0.3: pass\n"
+    write("p/submissions/time_limit_exceeded/slow.py", slow + Path("p/submissions/accepted/count.py").read_text())
+    [finding] = cli_json("verify", "p", "--no-junk", status=0)["findings"]
+    assert "time_safety_margin (20) needs it to take at least 4 s" in finding["details"]
+
+
 def test_a_package_needs_submissions():
     package()
     shutil.rmtree("p/submissions")

@@ -8,6 +8,7 @@ import click
 from judge.core.verdicts import Verdict
 from judge.reports.layout import INDENT, coloured, counted, figure, paragraphs, section, table
 from judge.reports.scores import score_text
+from judge.tasks.expectations import Margins
 from judge.workflows.checks.findings import Finding
 from judge.workflows.checks.inputs import InputCheck
 from judge.workflows.checks.junk import JunkCheck, Reaction
@@ -25,6 +26,7 @@ def render_verification(verification: Verification) -> str:
     surprises = [_section(item.expectation.name, item.surprise) for item in items if item.surprise]
     return paragraphs(
         _submissions(items, verification.time_limit) if items else "",
+        _section("Margins in time", _margins(verification.margins)),
         _section("Tests", _inputs(verification.inputs)),
         _section("Junk played against the interactor", _junk(verification.junk)),
         *map(_findings, _grouped(verification.findings)),
@@ -68,6 +70,16 @@ def _last_message(item: Verified) -> str:
     return fill(line, _WIDTH, initial_indent=INDENT, subsequent_indent=hanging, max_lines=2, placeholder=" ...")
 
 
+def _margins(margins: Margins | None) -> str:
+    if margins is None:
+        return ""
+    verb = "should" if margins.advisory else "must"
+    return (
+        f"a submission that is in time {verb} use at most {1 / margins.below:.0%} of the limit\n"
+        f"one that is too slow {verb} need at least {margins.above:.0%}"
+    )
+
+
 def _inputs(inputs: InputCheck) -> str:
     lines = [
         f"{run.name}: not run"
@@ -107,7 +119,8 @@ def _findings(group: Sequence[Finding]) -> str:
     lines = [*_circumstances(first), *(_shortened(line, 2 * _WIDTH) for line in details)]
     for other in others:
         lines += [f"and {other.probe}", *(INDENT + line for line in _circumstances(other))]
-    return _section(f"{'Fault' if first.fails else 'Warning'}: {first.message}", "\n".join(lines))
+    title = f"{'Fault' if first.fails else 'Warning'}: {first.message}"
+    return _section(title, "\n".join(lines)) or fill(printable(title), _WIDTH, subsequent_indent=INDENT)
 
 
 def _circumstances(finding: Finding) -> list[str]:

@@ -39,6 +39,7 @@ class Margins:
 
     below: float
     above: float
+    advisory: bool = False  # as in the legacy format: `below` only serves to infer a limit, and `above` is advice
 
 
 class Bound(Enum):

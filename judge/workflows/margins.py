@@ -21,7 +21,8 @@ def margin_breach(
     limit = rules.limits.cpu_seconds or 0
     slowest = expectation.slowest(cases)
     # An inferred limit has this margin already. A second measurement would differ only by noise.
-    if not isinstance(task.time_limit, Timing) and slowest * task.margins.below > limit:
+    is_stated = not isinstance(task.time_limit, Timing)
+    if is_stated and not task.margins.advisory and slowest * task.margins.below > limit:
         margin = f"ac_to_time_limit ({task.margins.below:g})"
         return (
             f"it takes {slowest:.2f} s, so {margin} needs a time limit of at least {slowest * task.margins.below:.2f} s"
@@ -30,7 +31,9 @@ def margin_breach(
     longer = replace(rules, limits=replace(rules.limits, cpu_seconds=needed))
     for rule in expectation.rules:
         if rule.bound is Bound.UPPER and (seconds := _time_to_finish(session, task, build, longer, rule, cases)):
-            margin = f"time_limit_to_tle ({task.margins.above:g})"
+            margin = (
+                f"{'time_safety_margin' if task.margins.advisory else 'time_limit_to_tle'} ({task.margins.above:g})"
+            )
             return f"it ends in {seconds:.2f} s, and {margin} needs it to take at least {needed:g} s"
     return None
 

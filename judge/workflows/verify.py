@@ -12,10 +12,10 @@ from judge.core.verdicts import Verdict
 from judge.engine.options import Options
 from judge.engine.scores import breach_with_scores, with_scores
 from judge.engine.session import Session, Trial
-from judge.tasks.expectations import COARSE, Expectation
+from judge.tasks.expectations import COARSE, Expectation, Margins
 from judge.tasks.interactor import InteractorReferee
 from judge.tasks.task import Task
-from judge.workflows.checks.findings import Finding
+from judge.workflows.checks.findings import Finding, Kind
 from judge.workflows.checks.inputs import InputCheck, check_inputs
 from judge.workflows.checks.junk import JunkCheck, Solution, check_interactor
 from judge.workflows.margins import margin_breach
@@ -26,6 +26,7 @@ class Verified:
     expectation: Expectation
     report: Report | None  # None if it could not be run here
     surprise: str | None
+    thin_margin: str | None = None  # where the format only advises a margin
 
     @property
     def actual(self) -> str | None:
@@ -39,7 +40,7 @@ class Verified:
     @property
     def telling_case(self) -> CaseResult | None:
         """The case that decided the verdict, or the last one if all were accepted."""
-        return self.report and (self.report.first_failure or self.report.cases[-1])
+        return (self.report.first_failure or self.report.cases[-1]) if self.report else None
 
     def share_of(self, time_limit: float | None) -> float | None:
         """How much of the limit its slowest case used."""
@@ -65,10 +66,18 @@ class Verification:
     submissions: tuple[Verified, ...]
     inputs: InputCheck = field(default_factory=InputCheck)
     junk: JunkCheck = field(default_factory=JunkCheck)
+    margins: Margins | None = None
+    warnings: tuple[str, ...] = ()  # from reading the problem
 
     @property
     def findings(self) -> tuple[Finding, ...]:
-        return (*self.inputs.findings, *self.junk.findings)
+        thin = [
+            Finding(Kind.TIME_MARGIN, False, f"{item.expectation.name} is close to the limit", details=item.thin_margin)
+            for item in self.submissions
+            if item.thin_margin
+        ]
+        noted = [Finding(Kind.PACKAGE, False, warning) for warning in self.warnings]
+        return (*noted, *thin, *self.inputs.findings, *self.junk.findings)
 
     @property
     def has_fault(self) -> bool:
@@ -84,6 +93,7 @@ class Verification:
             "as_expected": not self.has_fault and not any(item.surprise for item in self.submissions),
             "time_limit": self.time_limit,
             "submissions": [item.to_json(self.time_limit) for item in self.submissions],
+            "margins": self.margins and {"below": self.margins.below, "above": self.margins.above},
             "validators": [run.to_json() for run in self.inputs.validators],
             "probes": [game.to_json() for game in self.junk.games],
             "findings": [finding.to_json() for finding in self.findings],
@@ -108,14 +118,16 @@ def verify_problem(key: str, options: Options, tell: Callable[[str], None], play
             tell("playing junk against the interactor")
             solution = _solution(session, task, verified, rules)
             junk = check_interactor(session, task.referee, _valid_cases(task, inputs), solution)
-    return Verification(rules.limits.cpu_seconds, tuple(verified), inputs, junk)
+    margins = None if options.time_limit else task.margins  # They belong to the package's own limit.
+    return Verification(rules.limits.cpu_seconds, tuple(verified), inputs, junk, margins, task.warnings)
 
 
 def _solution(session: Session, task: Task, verified: list[Verified], rules: Rules) -> Solution | None:
     for item in verified:
         if item.report and item.report.verdict is Verdict.AC and not item.surprise:
             program = session.build(task, item.expectation.path, many=True).program
-            return program and Solution(program, rules, max(case.wall_seconds or 0 for case in item.report.cases))
+            assert program
+            return Solution(program, rules, max(case.wall_seconds or 0 for case in item.report.cases))
     return None
 
 
@@ -140,5 +152,7 @@ def _verify(session: Session, task: Task, expectation: Expectation, rules: Rules
         surprise = breach_with_scores(task, expectation, report)
     else:
         surprise = expectation.breach(errors or report.cases)
-    surprise = surprise or margin_breach(session, task, expectation, build, report.cases)
-    return Verified(expectation, report, surprise)
+    breach = None if surprise else margin_breach(session, task, expectation, build, report.cases)
+    if task.margins and task.margins.advisory:
+        return Verified(expectation, report, surprise, thin_margin=breach)
+    return Verified(expectation, report, surprise or breach)

@@ -64,6 +64,7 @@ def load(key: str) -> Task:
         most_passes=_most_passes(path, settings, limits),
     )
     factor = limit("time_multiplier", 5) if legacy else limit("ac_to_time_limit", 2)
+    above = limit("time_safety_margin", 2) if legacy else limit("time_limit_to_tle", 1.5)
     submissions = read_expectations(folder / "submissions", legacy, tests)
     accepted = [item.path for item in submissions if item.name.startswith("accepted/") and not item.obstacle]
     accepted.sort(key=lambda path: path.is_file() and not language_of(path))  # The reference is one that can run.
@@ -78,7 +79,7 @@ def load(key: str) -> Task:
         tests=tests,
         references={False: accepted[0]} if accepted else {},
         submissions=submissions,
-        margins=None if legacy else Margins(factor, limit("time_limit_to_tle", 1.5)),
+        margins=Margins(factor, above, advisory=legacy),
         validation=validation,
         included=folder / "include" if visible(folder / "include") else None,
     )

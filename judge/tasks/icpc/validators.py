@@ -31,7 +31,8 @@ def read_validation(folder: Path, tests: Sequence[Test]) -> Validation:
             for key in _KEYS:
                 if key in read_once(file):
                     stated[test.name] = (read_once(file)[key], file)
-    validators, arguments = [], {}
+    validators = []
+    arguments: dict[tuple[str, str], Arguments] = {}
     for source in _sources(folder):
         name = printable(source.relative_to(folder).as_posix())
         own = {test: _arguments_for(source, value, file) for test, (value, file) in stated.items()}

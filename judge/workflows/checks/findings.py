@@ -6,6 +6,8 @@ from typing import Any
 
 
 class Kind(StrEnum):
+    PACKAGE = "package"
+    TIME_MARGIN = "time_margin"
     INVALID_TEST = "invalid_test"
     INVALID_TEST_PASSED = "invalid_test_passed"
     VALIDATOR_NOT_RUN = "validator_not_run"
