@@ -43,8 +43,8 @@ def read_expectations(folder: Path, legacy: bool, tests: Sequence[Test]) -> tupl
         rules = [rule for fields in applying.values() for rule in _rules(fields, file)]
         if tags := tagged_verdicts(path):
             rules = _with_tags(rules, tags, has_default=group in _BY_FOLDER and group not in stated)
-        if legacy:  # Only its accepted submissions bound the time limit.
-            rules = [replace(rule, bound=Bound.LOWER if group == "accepted" else None) for rule in rules]
+        if legacy:
+            rules = [replace(rule, bound=_legacy_bound(group, rule)) for rule in rules]
         how = {key: value for fields in applying.values() for key, value in fields.items()}
         path = _start(path, how.get("entrypoint"))
         expectations.append(Expectation(name, path, tuple(rules), legacy, _obstacle(path, how.get("language"))))
@@ -85,6 +85,13 @@ def _bound(permitted: tuple[str, ...], required: tuple[str, ...]) -> Bound | Non
     if "TLE" not in permitted:
         return Bound.LOWER
     return Bound.UPPER if required == ("TLE",) else None
+
+
+def _legacy_bound(group: str, rule: Rule) -> Bound | None:
+    """Only accepted submissions bound the time limit from below."""
+    if group == "accepted":
+        return Bound.LOWER
+    return rule.bound if rule.bound is Bound.UPPER else None
 
 
 def _with_tags(rules: list[Rule], tags: tuple[str, ...], has_default: bool) -> list[Rule]:
