@@ -59,7 +59,7 @@ class GroupScore:
     verdict: Verdict
     score: float
     max_score: float | None
-    unmet: str | None = None  # a group that had to be accepted first, and was not
+    note: str = ""  # why it adds nothing to the total
 
     def to_json(self) -> dict[str, Any]:
         return {"name": self.name, "verdict": self.verdict.value, "score": self.score, "max_score": self.max_score}

@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 
 from judge.core.errors import JudgeError
-from judge.core.results import CaseResult, Report
+from judge.core.results import CaseResult, GroupScore, Report
 from judge.core.score_files import exceeds
 from judge.core.verdicts import Verdict
 from judge.engine.session import Session
@@ -46,13 +46,14 @@ def breach_with_scores(task: Task, expectation: Expectation, report: Report) -> 
     if report.graded_verdict:
         alike = (case for case in cases if case.verdict is report.graded_verdict)
         cases = (next(alike, CaseResult("the grader's result", None, report.graded_verdict)),)
-    if breach := expectation.breach(cases) or task.scoring.out_of_range(report.groups):
+    whole = GroupScore("", report.graded_verdict or report.verdict, report.score, report.max_score)
+    if breach := expectation.breach(cases) or task.scoring.out_of_range([whole, *report.groups]):
         return breach
     root = task.scoring.root
     best = root.low if task.scoring.minimise else root.high
     if task.scoring.legacy and expectation.name.startswith(PARTLY_ACCEPTED) and report.score == best:
         return f"it got the best score, {best:g}"
-    scores = {"": report.score} | {group.name: group.score for group in report.groups}
+    scores = {group.name: group.score for group in (whole, *report.groups)}
     misses = (_miss(wanted, scores[wanted.group]) for wanted in task.scoring.expected.get(expectation.name, ()))
     return next(filter(None, misses), None)
 

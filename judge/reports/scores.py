@@ -17,6 +17,8 @@ def group_table(report: Report) -> str:
 
 
 def total_line(report: Report) -> str:
+    if report.graded_verdict not in (None, Verdict.AC):
+        return f"Score: {score_text(0, report.max_score)}. By this package's rules, the failure costs the whole score."
     if report.score is not None:
         return f"Score: {score_text(report.score, report.max_score)}"
     if not (report.groups or any(case.score is not None for case in report.cases)):
@@ -31,5 +33,5 @@ def _row(group: GroupScore) -> dict[str, str]:
         "group": group.name,
         "verdict": coloured(group.verdict),
         "score": score_text(group.score, group.max_score),
-        "": f"it counts only if {group.unmet} is accepted" if group.unmet else "",
+        "": group.note,
     }

@@ -84,6 +84,8 @@ class Scoring:
                 raise JudgeError(f"the score of {place} is {own.score:g}, but its max_score is {group.high:g}")
         if self.legacy and "" in found and found[""].verdict is not Verdict.AC:
             found[""] = replace(found[""], score=0)
+        if self.root.ignore_sample and "sample" in found:
+            found["sample"] = replace(found["sample"], max_score=None, note="it does not count")
         scores = [found[group.name] for group in self.root.groups() if group.name in found]
         return tuple(replace(own, max_score=None) if self.minimise else own for own in scores)
 
@@ -116,7 +118,8 @@ def _score(group: ScoredGroup, cases: Mapping[str, Graded], found: dict[str, Gro
     unmet = next((name for name in group.requires if found[name].verdict is not Verdict.AC), None)
     graded = Graded(found[unmet].verdict, 0) if unmet else _grade(group, counted)
     maximum = group.maximum if math.isfinite(group.maximum) else None
-    found[group.name] = GroupScore(group.name, graded.verdict, round(graded.score, 6), maximum, unmet)
+    note = f"it counts only if {unmet} is accepted" if unmet else ""
+    found[group.name] = GroupScore(group.name, graded.verdict, round(graded.score, 6), maximum, note)
     return graded
 
 
