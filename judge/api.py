@@ -86,6 +86,8 @@ def stress(
     batch: bool = False,
     cases: int | None = None,
     seconds: float | None = None,
+    generator: PathLike | None = None,
+    max_n: int | None = None,
     seed: int = 0,
     out: PathLike = DEFAULT_FOLDER,
     budget: int | None = None,
@@ -100,6 +102,8 @@ def stress(
         batch=batch,
         cases=cases,
         seconds=seconds,
+        generator=None if generator is None else _command(generator),
+        max_n=max_n,
         seed=seed,
         budget=budget,
         time_limit=time_limit,
@@ -132,6 +136,11 @@ def _choice(program: ProgramChoice) -> ProgramChoice:
         for word in program if isinstance(program, list | tuple) else [program]:
             _path("program", word)
     return program
+
+
+def _command(generator: PathLike) -> str:
+    _path("generator", generator)
+    return os.fspath(generator)
 
 
 def _flags(flags: str | Iterable[str]) -> tuple[str, ...]:

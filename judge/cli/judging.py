@@ -61,6 +61,8 @@ def run(
 @options.reference
 @options.batch
 @click.option("--cases", type=int, metavar="K", help="Stop after this many cases.  [default: 1000]")
+@click.option("--generator", metavar='"gen.py {n} {seed}"', help="Prints one test for an interactor or a package.")
+@click.option("--max-n", type=int, metavar="N", help="Try no larger size than this.")
 @click.option("--seconds", type=float, metavar="T", help="Stop looking after this long.")
 @options.seed
 @click.option("--out", type=options.PATH, metavar="DIR", help="Where a failure is saved.  [default: judge-out]")
@@ -74,6 +76,8 @@ def stress(
 
     Small instances come first, then every family up to the default suite's largest N. A failure is shrunk,
     confirmed and saved. Ctrl-C keeps the smallest one so far.
+
+    An interactor file or a package needs a generator: a program that prints one test for a size and a seed.
     """
     from dataclasses import replace
 

@@ -31,21 +31,20 @@ def show(problem: str | None) -> None:
 
 @click.command(cls=Command)
 @options.problem
-@click.option("--n", type=int, required=True, metavar="N", help="The size of the instance.")
+@click.option("--n", type=int, metavar="N", help="The size of the instance.  [required]")
 @click.option("--family", default="random", metavar="F", help="Generate from this family.  [default: random]")
 @options.seed
-def gen(problem: str, n: int, family: str, seed: int) -> None:
+def gen(problem: str, n: int | None, family: str, seed: int) -> None:
     """Print an instance as an input file.
 
     It is the one that 'judge run' judges first with the same options.
     """
-    from judge.core.cases import Generated
     from judge.engine.options import Options
     from judge.workflows.describe import generate
     from judge.workflows.lab.as_problem import choose_problem
 
     key, _ = choose_problem(problem, Options())
-    echo(generate(key, Generated(family, n, 0, seed)), nl=False)
+    echo(generate(key, family, n, seed), nl=False)
 
 
 @click.command(cls=Command)

@@ -17,16 +17,25 @@ no_sandbox = click.option("--no-sandbox", is_flag=True, help="Run submissions wi
 @click.command(cls=Command)
 @options.problem
 @click.argument("folder", metavar="DIR", type=options.PATH)
-@click.option("--lang", required=True, metavar="L", help="c, cpp, python, java, javascript, rust or go.")
-def init(problem: str, folder: Path, lang: str) -> None:
-    """Write a starter program into DIR.
+@click.option("--lang", metavar="L", help="c, cpp, python, java, javascript, rust or go.")
+@click.option("--plugin", is_flag=True, help="Write a plug-in for a new problem named PROBLEM.")
+def init(problem: str, folder: Path, lang: str | None, plugin: bool) -> None:
+    """Write a starter program, or a plug-in, into DIR.
 
-    It speaks the protocol and flushes each line. No file is ever overwritten.
+    A starter speaks the protocol and flushes each line. A plug-in is a small working problem to change into yours.
+    No file is ever overwritten.
     """
     from judge.engine.options import Options
     from judge.workflows.lab.as_problem import choose_problem
-    from judge.workflows.starter import write_starter
+    from judge.workflows.starter import write_plugin, write_starter
 
+    if plugin == (lang is not None):
+        raise click.UsageError("Give either --lang for a starter program, or --plugin for a new problem.")
+    if lang is None:
+        path = write_plugin(problem, folder)
+        command = judge_command("run", str(path), "--reference")
+        echo(printable(f"Wrote {path}. Change it into your problem. It works as it is:\n  {command}"))
+        return
     key, _ = choose_problem(problem, Options())
     path = write_starter(key, lang, folder)
     echo(printable(f"Wrote {path}. Fill in solve(), then:\n  {judge_command('run', problem, str(path))}"))

@@ -24,6 +24,7 @@ _WHOLE_NUMBERS = {  # the least and the greatest value of each setting; all othe
     "jobs": (1, 256),
     "validation_passes": (1, 10_000),
     "n": (1, math.inf),
+    "max_n": (1, 10**18),
     "seed": (-math.inf, math.inf),
 }
 

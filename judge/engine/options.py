@@ -18,6 +18,8 @@ class Options:
     case: str | None = None
     seconds: float | None = None
     seed: int = 0
+    generator: str | None = None
+    max_n: int | None = None
     # The rules:
     batch: bool = False
     budget: int | None = None
@@ -34,7 +36,7 @@ class Options:
     transcripts: Path | None = None
 
     def __post_init__(self) -> None:
-        for name in ("cases", "budget", "memory_limit", "jobs", "seed", "time_limit", "seconds"):
+        for name in ("cases", "budget", "memory_limit", "jobs", "seed", "time_limit", "seconds", "max_n"):
             check_number(name, getattr(self, name))
         for n in self.n:
             check_number("n", n)

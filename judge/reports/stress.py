@@ -7,10 +7,17 @@ from judge.core.results import CaseResult
 from judge.core.verdicts import Verdict
 from judge.reports.failure import ADVERSARY_IS, explain
 from judge.reports.layout import coloured, counted, figure, paragraphs, prose_section, section, table
-from judge.reports.screen import reflow
+from judge.reports.screen import reflow, wrap
 from judge.workflows.stress.results import Counterexample, Covered, StressReport
 from judge.workflows.stress.search import source_of
+from protocols.violations import printable
 
+_INPUT_LINES, _INPUT_WIDTH = 6, 72
+FLAKY_OUTSIDE = """\
+The failure is flaky: the same input does not fail the same way each time. The interactor may make
+random choices of its own. If it does not, look in the program for an unseeded random generator,
+uninitialised memory, or a time close to the limit. The failure is kept as it was first seen, and
+its transcript shows what happened."""
 FLAKY = """\
 The program is flaky: on the same instance it does not fail the same way each time. Look for an
 unseeded random generator, uninitialised memory, a race, or a time close to the limit. The failure
@@ -18,17 +25,31 @@ is kept as it was first seen, and its transcript shows what happened."""
 
 
 def render_stress(report: StressReport, rerun: str) -> str:
+    notes = paragraphs(*(wrap(printable(f"Note: {note}")) for note in report.notes))
     if found := report.counterexample:
         error = prose_section(coloured(report.verdict), report.message)
         ending = paragraphs(section("Rerun this case", rerun), error, reflow(_story(report, found)))
-        return explain(found.result, ending, _adversary_note(report, found))
+        return explain(found.result, paragraphs(_input(found), notes, ending), _adversary_note(report, found))
     if report.message:
-        return explain(CaseResult("", None, report.verdict, report.message))
+        return paragraphs(notes, explain(CaseResult("", None, report.verdict, report.message)))
     sources = ", ".join(f"{cases:,} {source}" for source, cases in report.by_source.items())
     ending = f"no failure in {counted(report.cases_run, 'case')}"
     if report.interrupted:
         ending += " before the interruption"
-    return paragraphs(_coverage(report), prose_section("Covered", sources), f"{coloured(Verdict.AC)}: {ending}")
+    coverage = _coverage(report) if report.has_sizes else ""
+    return paragraphs(coverage, prose_section("Covered", sources), notes, f"{coloured(Verdict.AC)}: {ending}")
+
+
+def _input(found: Counterexample) -> str:
+    """The start of it, unless the report has a picture of the instance."""
+    if found.result.picture:
+        return ""
+    lines = found.text.expandtabs(4).splitlines()
+    shown = [f"{line[:_INPUT_WIDTH]}..." if len(line) > _INPUT_WIDTH else line for line in lines[:_INPUT_LINES]]
+    if len(lines) > _INPUT_LINES:
+        shown.append(f"... ({len(lines):,} lines in all)")
+    heading = f"Input, from {found.origin}" if found.origin else "Input"
+    return section(printable(heading), printable("\n".join(shown)))
 
 
 def _adversary_note(report: StressReport, found: Counterexample) -> str:
@@ -38,10 +59,15 @@ def _adversary_note(report: StressReport, found: Counterexample) -> str:
 
 
 def _story(report: StressReport, found: Counterexample) -> str:
-    start = f"{coloured(report.verdict)}: found after {counted(report.cases_run, 'case')}, on {found.first_seen.name}"
+    start = f"{coloured(report.verdict)}: found after {counted(report.cases_run, 'case')}"
+    if found.n is not None:
+        start += f", on {found.first_seen.name}"
     if found.flaky:
-        return f"{start}\n{FLAKY}"
-    size = f"{'shrunk to' if found.n != found.first_seen.n else 'at'} N = {found.n:,}"
+        return f"{start}\n{FLAKY_OUTSIDE if found.origin else FLAKY}"
+    if found.n is None:
+        size = "the shortest failing input that was seen"
+    else:
+        size = f"{'shrunk to' if found.n != found.first_seen.n else 'at'} N = {found.n:,}"
     if found.cut_short:
         cause = "was interrupted" if report.interrupted else "stopped early"
         return f"{start}; {size} when shrinking {cause}, so a smaller case may exist"

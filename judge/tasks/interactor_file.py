@@ -8,21 +8,19 @@ from judge.core.cases import Test
 from judge.core.conventions import CODEJAM, ICPC, STATUSES, TESTLIB
 from judge.core.errors import UsageError
 from judge.core.facts import DEFAULT_MEMORY_MIB, check_number
-from judge.core.space import CaseSpace
 from judge.files import DistinctNames, files_matching
 from judge.tables import LIST, NUMBER, TEXT, check_keys, list_of, read_toml, within
+from judge.tasks.generating import CommandGenerator
 from judge.tasks.interactor import InteractorReferee, read_test
 from judge.tasks.other_tools import refuse_other_tools
 from judge.tasks.task import Statement, Task
-from judge.tasks.testdata import CommandGenerator, DataSource
+from judge.tasks.testdata import DataSource
 from judge.tasks.tools import Tool
 from judge.tasks.validation import InputValidator, Validation
 from protocols.violations import printable
 
 DEFAULT_SECONDS = 2.0
-DEFAULT_SIZES = (1, 2, 3, 10, 100)
 DEFAULT_PASSES = 20  # Nothing declares a lone interactor multi-pass, so this only ends an endless game.
-_MAX_N = 10**18
 _KEYS = {
     **dict.fromkeys(["style", "interactor", "checker", "generator", "validator", "statement"], TEXT),
     **dict.fromkeys(["tests", "sizes", "include"], LIST),
@@ -99,7 +97,7 @@ def connect(connection: Connection, name: str = "the interactor") -> Task:
     tools = tuple(filter(None, [interactor, checker, source.generator, validator]))
     # With no arguments of its own, a Code Jam tool gets the number of its first test set.
     arguments = ("0",) if connection.style == CODEJAM and len(interactor.words) == 1 else ()
-    sizes = tuple(sorted(set(connection.sizes))) or DEFAULT_SIZES
+    sizes = tuple(sorted(set(connection.sizes)))
     referee = InteractorReferee(
         connection.style,
         interactor,
@@ -118,7 +116,8 @@ def connect(connection: Connection, name: str = "the interactor") -> Task:
         validation=Validation(validators),
         files=tuple(dict.fromkeys(file for own in tools for file in own.files())),
         tests=() if source.generator else (Test("test", arguments=arguments),),
-        generator=CommandGenerator(CaseSpace(name, sizes, sizes[0], _MAX_N), source) if source.generator else None,
+        generator=CommandGenerator.of(name, sizes, source, connection.generator) if connection.generator else None,
+        sizes=sizes,
     )
 
 

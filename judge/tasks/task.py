@@ -88,6 +88,7 @@ class Task:
     # What it can do:
     tests: tuple[Test, ...] = ()
     generator: Generator | None = None
+    sizes: tuple[int, ...] = ()  # those that an interactor file gives, in order
     batch_time_limit: float | None = None  # None: it has no batch form
     takes_budget: bool = False  # whether the judge counts its queries
     has_own_rules: bool = False  # whether `plugins.load_problem(key)` gives rules that the judge can play itself
@@ -97,6 +98,11 @@ class Task:
     scoring: Scoring | None = None  # None: if its cases get scores, the total is their sum
     included: Path | None = None  # a package's include/ folder, whose files join each program
     validation: Validation = field(default_factory=Validation)
+
+    @property
+    def usual_arguments(self) -> tuple[str, ...]:
+        """What the interactor gets with a test from elsewhere. The last group of tests is usually the most general."""
+        return self.tests[-1].arguments if self.tests else ()
 
     def require_generator(self) -> Generator:
         if self.generator is None:

@@ -11,7 +11,6 @@ from judge.core.facts import Limits
 from judge.core.score_files import ScoreRule
 from judge.core.verdicts import describe_tool_failure
 from judge.process.talk import run_filter
-from judge.tasks.task import Generator
 from judge.tasks.tools import TOOL_MEMORY_MIB, Tool
 from judge.tasks.validation import InputValidator
 
@@ -45,6 +44,9 @@ class Data:
     def given(self, name: str) -> Given:
         return Given(name, self.n or 0, (_text(self.input), _text(self.answer), *self.arguments))
 
+    def input_text(self) -> str:
+        return _read(self.input).decode("utf-8", "surrogateescape")
+
     def paths(self, folder: Path) -> tuple[str, str]:
         """The input and the answer as files. What is not in a file yet is written into `folder`."""
         return _as_file(self.input, folder / "input"), _as_file(self.answer, folder / "answer")
@@ -57,6 +59,7 @@ class DataSource:
     # As in a package: only what the generator makes is validated, and only by validators that can be run here.
     trusts_tests: bool = False
     make_answer: Callable[[Data, str], bytes] | None = None  # for a test without one; the text says which test
+    arguments: tuple[str, ...] = ()  # for the interactor, with what the generator makes
 
     def data_of(self, case: Case) -> Data:
         if isinstance(case, Test):
@@ -66,7 +69,8 @@ class DataSource:
             given, answer, *arguments = case.packed
             data, origin = Data(_bytes(given), _bytes(answer), tuple(arguments), case.n or None), "the test"
         else:
-            data, origin = Data(self._generate(case), n=case.n), f"what the generator made for N = {case.n}"
+            data = Data(self._generate(case), arguments=self.arguments, n=case.n)
+            origin = f"what the generator made for N = {case.n}"
         is_checked = isinstance(case, Generated) or not self.trusts_tests
         if is_checked and (objection := self.objection(data.input)):
             raise JudgeError(f"the validator refuses {origin}, so the program is not at fault: {objection}")
@@ -81,7 +85,7 @@ class DataSource:
 
     def _generate(self, case: Generated) -> bytes:
         assert self.generator
-        tool = _filled(self.generator, case.n, case.random().getrandbits(_SEED_BITS))
+        tool = _filled(self.generator, case.n, seed_of(case))
         return run_generator(tool, f"for N = {case.n}")
 
 
@@ -95,13 +99,8 @@ def run_generator(tool: Tool, purpose: str) -> bytes:
     return output
 
 
-@dataclass(frozen=True)
-class CommandGenerator(Generator):
-    source: DataSource
-
-    def text(self, case: Generated | Given) -> str:
-        data = self.source.data_of(case)
-        return _read(data.input).decode("utf-8", "surrogateescape")
+def seed_of(case: Generated) -> int:
+    return case.random().getrandbits(_SEED_BITS)
 
 
 def _filled(generator: Tool, n: int, seed: int) -> Tool:

@@ -41,8 +41,11 @@ def describe_lab(path: Path) -> Lab:
         return read_lab(session, path)
 
 
-def generate(key: str, case: Generated) -> str:
+def generate(key: str, family: str, n: int | None, seed: int) -> str:
     with Session(Options(jobs=1)) as session:
         generator = session.load(key, build_tools=False).require_generator()
+        if n is None:
+            raise UsageError("give the size of the instance with --n")
+        case = Generated(family, n, 0, seed)
         generator.space.require(case.family, case.n, batch=True)
         return session.wait_for(partial(generator.text, case), patience_for(case.n))

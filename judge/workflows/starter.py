@@ -1,4 +1,4 @@
-"""Writes a program for a student to start from."""
+"""Writes a program for a student to start from, or a plug-in for a problem's author."""
 
 import re
 from pathlib import Path
@@ -34,8 +34,21 @@ def write_starter(key: str, language_name: str, folder: Path) -> Path:
         task = session.load(key, build_tools=False)
     command = f"'judge show {key}'" if key in _ANSWERS else "'judge show'"
     text = starter_text(task, language, "README.html" if is_handout() else command)
-    path = folder / starter_name(language)
-    make_folder(folder)
+    return _write_new(folder / starter_name(language), text)
+
+
+def write_plugin(name: str, folder: Path) -> Path:
+    name = name.removesuffix(".py")
+    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_-]{0,39}", name):
+        raise UsageError(f"a plug-in's name has up to 40 letters, digits, - and _, a letter first; not {name!r}")
+    # The ending keeps a name such as "problem" or "none" from giving a class that Python or the file has already.
+    class_name = "".join(part.capitalize() for part in re.split("[-_]", name)) + "Problem"
+    template = _templates("judge.workflows", "templates").get_template("plugin.jinja")
+    return _write_new(folder / f"{name}.py", template.render(name=name, class_name=class_name))
+
+
+def _write_new(path: Path, text: str) -> Path:
+    make_folder(path.parent)
     try:
         with path.open("x", encoding="utf-8") as file:
             file.write(text)
@@ -50,16 +63,20 @@ def starter_name(language: Language) -> str:
 
 def starter_text(task: Task, language: Language, rules: str) -> str:
     """`rules` says where a student finds the statement."""
-    templates = jinja2.Environment(
-        loader=jinja2.PackageLoader("judge.languages", "known"),
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        keep_trailing_newline=True,
-    )
+    templates = _templates("judge.languages", "known")
     about = f"A starter for {file_name(task.name)}. {rules} gives the rules. Print debug text to standard error."
     if task.key in _ANSWERS:
         return templates.get_template(f"{language.key}.jinja").render(_built_in_words(task.key), about=about)
     return templates.get_template(f"{language.key}.general.jinja").render(_general_words(task), about=about)
+
+
+def _templates(package: str, folder: str) -> jinja2.Environment:
+    return jinja2.Environment(
+        loader=jinja2.PackageLoader(package, folder),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        keep_trailing_newline=True,
+    )
 
 
 def _built_in_words(problem: str) -> dict[str, str]:
@@ -73,10 +90,10 @@ def _built_in_words(problem: str) -> dict[str, str]:
 
 
 def _general_words(task: Task) -> dict[str, str]:
-    """Only an outside interactor knows its protocol, so that starter just sends and receives lines."""
-    if not task.has_own_rules:
-        return {"word": "", "task": "Fill this in. As it stands, it sends the judge's first line back."}
+    """Where the problem has a protocol of its own, the starter just sends and receives lines."""
     word = task.statement.query_word
+    if not word:
+        return {"word": "", "task": "Fill this in. As it stands, it sends the judge's first line back."}
     return {
         "word": word if re.fullmatch(r"[A-Za-z0-9_-]+", word) else "?",  # It goes into a string in any language.
         "asks": "Sends one query, and returns the judge's reply.",

@@ -9,7 +9,7 @@ from judge.core.verdicts import Verdict
 
 @dataclass(frozen=True)
 class Counterexample:
-    n: int
+    n: int | None  # None if the generator takes no N
     input: str
     transcript: str
     message: str
@@ -19,6 +19,8 @@ class Counterexample:
     result: CaseResult
     first_seen: CaseResult
     cut_short: bool
+    text: str = ""  # of the input
+    origin: str = ""  # the command that printed it
 
     def to_json(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in ("n", "input", "transcript", "message", "hint", "flaky")}
@@ -48,6 +50,8 @@ class StressReport:
     message: str | None = None  # of a CE or a JE
     # The rest is for reports, and is not part of the public API.
     interrupted: bool = False
+    notes: list[str] = field(default_factory=list)
+    has_sizes: bool = True  # whether N means anything
     by_size: dict[int, Covered] = field(default_factory=dict)
     by_source: dict[str, int] = field(default_factory=dict)
 
@@ -59,8 +63,14 @@ class StressReport:
             "counterexample": self.counterexample and self.counterexample.to_json(),
             "message": self.message,
             "interrupted": self.interrupted,
+            "notes": self.notes,
             "coverage": [
-                {"n": n, "cases": size.cases, "most_queries": size.most_queries, "lower_bound": size.lower_bound}
+                {
+                    "n": n if self.has_sizes else None,
+                    "cases": size.cases,
+                    "most_queries": size.most_queries,
+                    "lower_bound": size.lower_bound,
+                }
                 for n, size in sorted(self.by_size.items())
             ],
         }

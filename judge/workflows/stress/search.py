@@ -18,34 +18,44 @@ ROUND = 750  # cases in one climb from small N to the largest
 _QUERIES_IN_A_START = 300  # Starting a program costs about as much as this many queries.
 _COST_SAMPLES = 1000  # the number of sizes at which the cost of a case is estimated
 _MAX_RARITY = 1000
+_MAX_GUESSED_QUERIES = 3000  # A problem with a huge N, such as a search, takes few queries.
 _FIRST_PAGE, _LARGEST_PAGE = 4, 256
 
 
 class CaseSource:
-    def __init__(self, session: Session, generator: Generator) -> None:
+    def __init__(self, session: Session, generator: Generator, max_n: int | None = None) -> None:
         options, space = session.options, generator.space
         self.min_n = space.min_n
         self._session, self._generator = session, generator
         self._seed = options.seed
         self._random = Random(options.seed)
         self._families = space.usual_families(options.batch)
-        self._largest = max(space.suite_sizes(options.batch))
+        self._max_n = max_n or space.max_n
+        self._largest = min(self._max_n, max(space.suite_sizes(options.batch)))
         self._issued: Counter[tuple[str, int]] = Counter()
         self._sampled_sizes: list[int] = []
         self._costs: list[int] = []
 
     def stages(self, count: int) -> Iterator[Iterable[Generated | Given]]:
         """`count` cases in all. A stage is made only when the one before has passed."""
-        smallest = self._session.call(self._generator.smallest, count)
+        smallest = self._allowed(self._session.call(self._generator.smallest, count))
         yield self._named(SMALLEST, smallest)
         count -= len(smallest)
         if count >= 4:
-            drawn = self._session.call(self._generator.drawn, min(MAX_DRAWN, count // 4), self._seed)
+            drawn = self._allowed(self._session.call(self._generator.drawn, min(MAX_DRAWN, count // 4), self._seed))
             yield self._named(DRAWN, drawn)
             count -= len(drawn)
         first_n = min(self._largest, max((case.n + 1 for case in smallest), default=self.min_n))
         self._estimate_costs()
-        yield (case for done in range(0, count, ROUND) for case in self._climb(min(ROUND, count - done), first_n))
+        yield self._climbs(count, first_n)
+
+    def origin(self, name: str) -> str:
+        """How to make a case again without the judge, if there is a way."""
+        return ""
+
+    def blame(self, name: str, message: str) -> str:
+        """The message of a JE on one of these cases."""
+        return f"on {name}: {message}"
 
     def below(self, n: int, count: int, favourite: str) -> list[Generated]:
         """New cases smaller than `n`, least first. Most are just below it, where a failure is most likely."""
@@ -70,6 +80,13 @@ class CaseSource:
         index = self._issued[family, n]
         self._issued[family, n] += 1
         return Generated(family, n, index, self._seed, as_if_from_file=True)
+
+    def _allowed(self, cases: list[Given]) -> list[Given]:
+        return [case for case in cases if case.n <= self._max_n]
+
+    def _climbs(self, count: int, first_n: int) -> Iterator[Generated]:
+        for done in range(0, count, ROUND):
+            yield from self._climb(min(ROUND, count - done), first_n)
 
     def _climb(self, count: int, first_n: int) -> Iterator[Generated]:
         """Larger and larger cases, ending with each family at the largest size."""
@@ -99,7 +116,7 @@ class CaseSource:
             elif bounds.budget is not None:
                 queries = bounds.budget // 2
             else:
-                queries = n
+                queries = min(n, _MAX_GUESSED_QUERIES)
             self._costs.append(_QUERIES_IN_A_START + queries)
 
     def _cost(self, n: int) -> int:

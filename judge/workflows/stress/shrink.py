@@ -50,12 +50,15 @@ class Shrinker:
         self.flaky = not self._fails_again(self.first)
         if self.flaky:
             return
-        self._simplify()
-        while self._family != SMALLEST and self._find_smaller_n():
-            self._simplify()
+        self._reduce()
         in_time = time.monotonic() < self._deadline
         self._confirm()
         self.cut_short = not in_time
+
+    def _reduce(self) -> None:
+        self._simplify()
+        while self._family != SMALLEST and self._find_smaller_n():
+            self._simplify()
 
     def _simplify(self) -> None:
         """Take a simpler case that fails, for as long as there is one."""

@@ -4,20 +4,23 @@ import math
 import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import count
 from pathlib import Path
 
-from judge.core.cases import Generated, Given
-from judge.core.errors import JudgeError
+from judge.core.cases import Case, Generated, Given
+from judge.core.errors import JudgeError, UsageError
 from judge.core.facts import MAX_CASES
 from judge.core.verdicts import Verdict
-from judge.engine.building import ProgramChoice
+from judge.engine.building import REFERENCE, Build, ProgramChoice
 from judge.engine.case import Failure, Outcome
 from judge.engine.causes import Suspect, with_causes
 from judge.engine.options import Options
 from judge.engine.sanitizing import with_crash_site
 from judge.engine.session import Problem, Session, Trial
 from judge.files import require_folder, write_text
+from judge.tasks.generating import CommandGenerator, with_generator
+from judge.workflows.stress.outside import CommandCases, SeedShrinker, accepted_submission, command_cases, doubts
 from judge.workflows.stress.results import Counterexample, Covered, StressReport
 from judge.workflows.stress.search import CaseSource, source_of
 from judge.workflows.stress.shrink import Shrinker, until
@@ -49,20 +52,30 @@ def _stress(
 ) -> None:
     options = session.options
     session.pool.warm_up(session.pool.size)
-    task = session.load(problem)
+    task = session.load(partial(with_generator, session.load(problem, build_tools=False), options.generator))
     generator, rules = task.require_generator(), session.rules(task)
+    if options.max_n and options.max_n < generator.space.min_n:
+        raise UsageError(f"N starts at {generator.space.min_n:,} for {task.name}, so max n cannot be {options.max_n:,}")
     build = session.build(task, choice, options.batch)
     if build.failure:
         report.verdict, report.message = build.failure.verdict, build.failure.message
         return
 
+    def play(player: Build, cases: Iterable[Case]) -> Iterator[Outcome]:
+        return session.judge(task, (Trial(player, case, rules) for case in cases), keep_failures=True)
+
     def judge(cases: Iterable[Generated | Given]) -> Iterator[Outcome]:
-        for outcome in session.judge(task, (Trial(build, case, rules) for case in cases), keep_failures=True):
+        for outcome in play(build, cases):
             if outcome.result.verdict is Verdict.JE:
-                raise JudgeError(f"on {outcome.result.name}: {outcome.result.message}")
+                raise JudgeError(source.blame(outcome.result.name, outcome.result.message or ""))
             yield outcome
 
-    source = CaseSource(session, generator)
+    source = CaseSource(session, generator, options.max_n)
+    reference = None
+    if isinstance(generator, CommandGenerator):
+        reference = accepted_submission(session, task) if choice is not REFERENCE else None
+        source = command_cases(session, task, generator, partial(play, reference or build), report.notes)
+        report.has_sizes = generator.takes_n
     total = options.cases or (MAX_CASES if options.seconds else DEFAULT_CASES)
     deadline = time.monotonic() + (options.seconds or math.inf)
     outcomes = (outcome for stage in until(deadline, source.stages(total)) for outcome in judge(until(deadline, stage)))
@@ -70,13 +83,20 @@ def _stress(
     if first is None:
         return
     report.verdict = first.result.verdict
-    shrinker = Shrinker(first, source, judge, tell)
+    if isinstance(source, CommandCases):
+        shrinker: Shrinker = SeedShrinker(first, source, judge, tell)
+    else:
+        shrinker = Shrinker(first, source, judge, tell)
     try:
         shrinker.run()
     finally:
         # The workers may still be busy, or may have lost a message to the interruption.
         session.pool.close()
-        report.counterexample = _save(shrinker, session.call(generator.text, shrinker.best.instance), out)
+        saved = _save(shrinker, session.call(generator.text, shrinker.best.instance), out)
+        origin = source.origin(shrinker.best.result.name)
+        report.counterexample = replace(saved, n=saved.n if report.has_sizes else None, origin=origin)
+    if reference:
+        report.notes += doubts(partial(play, reference), shrinker.best.instance)
     [result] = with_causes(session, task, [Suspect(build.program, rules, report.counterexample.result)])
     result = with_crash_site(session, task, Trial(build, shrinker.best.instance, rules), result)
     report.counterexample = replace(report.counterexample, hint=result.hint, result=result)
@@ -111,6 +131,7 @@ def _save(shrinker: Shrinker, text: str, out: Path) -> Counterexample:
         result=replace(best.result, name=str(instance), transcript=str(transcript)),
         first_seen=shrinker.first.result,
         cut_short=shrinker.cut_short,
+        text=text,
     )
 
 
