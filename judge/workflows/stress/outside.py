@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from judge.core.cases import Case, Generated, Given
 from judge.core.errors import JudgeError, UsageError
+from judge.core.results import CaseResult
 from judge.core.verdicts import Verdict
 from judge.engine.building import Build
 from judge.engine.case import Failure, Outcome
@@ -147,7 +148,7 @@ def doubts(play_accepted: Play, case: Given) -> list[str]:
 
 def _least_legal_n(source: CommandCases, largest: int, play: Play, notes: list[str]) -> int:
     """Nobody has said where N starts, so a JE below the first N that works is no fault."""
-    errors = []
+    errors: list[CaseResult] = []
     for n in [*(n for n in _POSSIBLE_LEAST_N if n < largest), largest]:
         results = [outcome.result for outcome in play(source.new("random", n) for _ in range(2))]
         refused = [result for result in results if result.verdict is Verdict.JE]
