@@ -57,6 +57,11 @@ def test_an_interactor_that_takes_the_end_of_input_for_success_is_at_fault():
     assert not report["as_expected"]
 
 
+def test_a_huge_number_that_is_accepted_may_be_legal():
+    report = cli_json("verify", package("if line.startswith(b'999'): break"), status=0)
+    assert found(report) == {"the interactor accepts a huge number": False}
+
+
 def test_a_crash_is_a_warning_and_the_report_fits_80_columns():
     package("line.decode()", solution=f"accepted/{'long_' * 20}name.py")
     shown = cli("verify", "p", status=0).stdout

@@ -32,7 +32,7 @@ class Legality(Enum):
 
     NEVER = auto()
     ON_SOME_TESTS = auto()
-    MAYBE = auto()  # It is close to what a right solution sends.
+    MAYBE = auto()  # A right solution might send it: some problems take any number, however large.
 
 
 @dataclass(frozen=True)
@@ -62,12 +62,12 @@ _FOR_ANY_PROBLEM = (
     Probe("silence", b"", waits=True),
     Probe("random bytes", b"\xff" + Random(0).randbytes(198) + b"\n", legality=Legality.NEVER),
     Probe("wrong words", b"wrong words here\n"),
-    Probe("a huge number", _HUGE + b"\n"),
+    Probe("a huge number", _HUGE + b"\n", legality=Legality.MAYBE),
     Probe("a very long line", b"x", 1 << 20),
 )
 _FOR_USUAL_PROTOCOLS = (
-    Probe("huge numbers in a query", b"? %s %s\n" % (_HUGE, _HUGE)),
-    Probe("a huge answer", b"! %s\n" % _HUGE),
+    Probe("huge numbers in a query", b"? %s %s\n" % (_HUGE, _HUGE), legality=Legality.MAYBE),
+    Probe("a huge answer", b"! %s\n" % _HUGE, legality=Legality.MAYBE),
     Probe("a flood", b"? 1\n", _FLOOD_LINES, legality=Legality.MAYBE),
 )
 
@@ -80,7 +80,9 @@ def probes_for(right_output: bytes) -> list[Probe]:
     probes, first = list(_FOR_ANY_PROBLEM), lines[0]
     if _NUMBER.search(first):
         for name, number in (("huge numbers", _HUGE), ("numbers out of range", b"-2000000000")):
-            probes.append(Probe(f"{name} in a real message", _NUMBER.sub(number, first), legality=Legality.MAYBE))
+            changed = _NUMBER.sub(number, first)
+            if changed.strip() != _HUGE:  # That one is played anyway.
+                probes.append(Probe(f"{name} in a real message", changed, legality=Legality.MAYBE))
     if len(set(lines)) > 1:
         repeats = max(2, min(_FLOOD_LINES, _MAX_FLOOD_BYTES // len(first)))
         probes.append(Probe("a flood", first, repeats, legality=Legality.MAYBE))
