@@ -11,7 +11,7 @@ from judge.tables import MAX_SETTINGS_MIB
 from protocols.violations import quote
 
 TIME_LIMIT_FILE, INI_FILE = ".timelimit", "domjudge-problem.ini"
-_INI_LIMIT = re.compile(r"^[ \t]*timelimit[ \t]*=([^;\r\n]*)", re.MULTILINE)
+_INI_LIMIT = re.compile(r"^[ \t]*timelimit[ \t]*=([^;\r\n]*)", re.MULTILINE | re.IGNORECASE)
 _TAG = re.compile(r"@EXPECTED_(?:RESULTS|SCORE)@:[ \t]*([a-z][a-z_, \t-]*)", re.IGNORECASE)
 _SEARCHED_BYTES = 1 << 20
 _VERDICTS = {
