@@ -49,6 +49,7 @@ def test_a_failure_shrinks_to_the_least_n_and_the_shortest_input():
     assert (found.n, Path(found.input).read_text(), found.message, found.flaky) == (777, "777 0\n", "not 777", False)
 
 
+@pytest.mark.long
 def test_a_packages_failure_is_shown_and_reruns_with_the_tests_arguments():
     name = package('[ "$reply $4" = "$n flag" ]')
     shown = cli("stress", name, "--generator", "./gen {n} {seed}", "--", *wrong_from(2), status=1).stdout
@@ -105,12 +106,20 @@ def test_an_interactor_that_does_not_repeat_itself_is_flaky():
     assert stress(name, RIGHT).counterexample.flaky
 
 
+@pytest.mark.long
+def test_a_failure_of_the_accepted_submission_puts_the_input_in_doubt():
+    name = package('[ "$reply" = $n ] && [ $n != 2 ]')
+    write("echo/submissions/accepted/echo.py", "print(input())")
+    assert "accepted submission gets WA on this input too" in stress(name, RIGHT).notes[-1]
+
+
 def test_what_stress_lacks_is_named():
     assert "--generator" in refusal("stress", problem(), "--", *RIGHT)
     assert "no generator" in refusal("gen", problem())
     write("jam.toml", 'style = "codejam"\ninteractor = "interactor"')
     for name, options, cause in [
         (package('[ "$reply" = "$(cat "$2")" ]', answer="1"), {}, "needs an answer file"),
+        (problem(), {"generator": "./gen {N}"}, "only {n} and {seed}"),
         ("jam.toml", {}, "Code Jam tool makes its own data"),
         ("tournament", {}, "makes its own cases"),
         (problem("sizes = [4, 9]"), {"max_n": 3}, "N starts at 4"),

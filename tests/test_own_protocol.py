@@ -10,9 +10,12 @@ from support import EXAMPLES, cli, cli_json, write
 import judge
 from judge.core.cases import Generated, Given, start_dialogue
 from judge.core.errors import JudgeError
-from judge.core.verdicts import judge_output
+from judge.core.facts import Limits, Rules
+from judge.core.results import CaseResult
+from judge.core.verdicts import Verdict, judge_output
 from judge.tasks.loading import load_task
 from judge.tasks.plugins import load_problem
+from judge.workflows.stress.small import SmallSearch
 
 GUESS, NOISY = EXAMPLES / "guess.py", EXAMPLES / "noisy.py"
 KEEPS_ITS_CACHE = """
@@ -135,6 +138,13 @@ def test_a_noisy_failure_repeats_from_its_input_and_from_its_transcript():
     [case] = judge.run(NOISY, program, n=5, seed=918273645, transcripts="saved").cases
     assert "918273645" not in Path(case.transcript).read_text()
     assert cli_json("replay", case.transcript, "--problem", NOISY, program)["cases"][0]["message"] == case.message
+
+
+def test_the_small_input_that_check_shows_has_the_same_noise_from_a_file():
+    task = load_task(str(NOISY))
+    known = CaseResult("random-20-0", 20, Verdict.WA)
+    search = SmallSearch(task.referee, task.generator, None, Rules(Limits(2)), known, starts_with_n=False)
+    assert {case.noise for case in search._cases()} == {None}
 
 
 def test_a_person_can_play():

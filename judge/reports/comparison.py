@@ -51,8 +51,9 @@ def _table(comparison: Comparison, family: str, worst: bool) -> str:
     lower_bounds = [figure(bounds.lower_bound) for bounds in comparison.bounds.values()]
     if worst and any(lower_bounds):
         rows.append(row(LOWER_BOUND, lower_bounds))
-    if worst:
-        rows.append(row(BUDGET, [figure(bounds.budget) for bounds in comparison.bounds.values()]))
+    budgets = [figure(bounds.budget) for bounds in comparison.bounds.values()]
+    if worst and any(budgets):
+        rows.append(row(BUDGET, budgets))
     return table(rows, left=("N",))
 
 

@@ -1,6 +1,6 @@
 """New cases for an outside interactor, from a generator that the user wrote."""
 
-import shlex
+import re
 from dataclasses import dataclass, replace
 
 from judge.core.cases import Generated, Given
@@ -23,6 +23,9 @@ class CommandGenerator(Generator):
 
     @classmethod
     def of(cls, problem: str, sizes: tuple[int, ...], source: DataSource, command: str) -> "CommandGenerator":
+        for field in re.findall(r"\{\s*(?:n|seed)\s*\}", command, re.IGNORECASE):
+            if field not in ("{n}", "{seed}"):
+                raise UsageError(f"the generator's command has {field}; only {{n}} and {{seed}} are filled in")
         sizes = sizes or DEFAULT_SIZES
         return cls(CaseSpace(problem, sizes, sizes[0], _MAX_N), replace(source, make_answer=None), command)
 
@@ -59,7 +62,7 @@ def with_generator(task: Task, command: str | None) -> Task:
         )
     if command is None:
         if task.generator is None:
-            example = shlex.quote("gen.py {n} {seed}")
+            example = '"gen.py {n} {seed}"'
             raise UsageError(f"{task.name} has no generator; name a program that prints a test: --generator {example}")
         return task
     if not command.strip():

@@ -104,7 +104,8 @@ class SmallSearch:
         count = _CASES_OF_A_SIZE - len(first)
         start = n * count % len(usual)
         families = [*first, *islice(cycle(usual), start, start + count)]
-        return [Generated(family, n, index) for index, family in enumerate(families, _FIRST_INDEX)]
+        numbered = enumerate(families, _FIRST_INDEX)
+        return [Generated(family, n, index, as_if_from_file=True) for index, family in numbered]
 
     def _passes_budget_at(self, n: int) -> bool:
         """Most programs that ask too much do so only at a large N, and a few games show that."""
