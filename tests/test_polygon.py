@@ -8,7 +8,7 @@ import pytest
 from support import cli, cli_json, need, need_sandbox, write
 
 from judge.core.errors import UsageError
-from judge.core.verdicts import Verdict
+from judge.core.verdicts import Decision, Verdict
 from judge.tasks.loading import load_task
 
 XML = """<?xml version="1.0" encoding="utf-8" standalone="no"?>
@@ -185,6 +185,37 @@ def test_a_tag_for_one_group_and_solutions_that_are_not_run():
     assert task.submissions[0].obstacle == "its language 'python.2' is not supported"
 
 
+def with_groups(groups):
+    points = [(f'group="{name}"', f'group="{name}" points="{each}"') for name, each in [("small", 10), ("large", 40)]]
+    return package(*points, ("</tests>", f"</tests><groups>{groups}</groups>"))
+
+
+@pytest.mark.parametrize(
+    ("groups", "score"),
+    [
+        ("", 60),
+        ('<group name="large" points-policy="complete-group"/>', 20),
+        ('<group name="small"><dependencies><dependency group="large"/></dependencies></group>', 40),
+    ],
+)
+def test_points_add_up_by_group(groups, score):
+    task = load_task(str(with_groups(groups)))
+    verdicts = [Verdict.AC, Verdict.AC, Verdict.AC, Verdict.WA]
+    cases = [
+        SimpleNamespace(name=test.name, verdict=verdict, score=test.score_rule.apply(Decision(verdict), {}).score)
+        for test, verdict in zip(task.tests, verdicts, strict=True)
+    ]
+    whole = task.scoring.add_up(cases)[0]
+    assert (whole.score, whole.max_score) == (score, 100)
+
+
+def test_points_of_tests_do_not_mix_with_a_checkers():
+    folder = with_groups("")
+    write(folder / "files/check.py", "quitp(3)")
+    with pytest.raises(UsageError, match="points from the checker"):
+        load_task(str(folder))
+
+
 GRADER = '<file path="files/grader.cpp"><assets><asset name="solution"/></assets></file></resources>'
 
 
@@ -197,7 +228,7 @@ GRADER = '<file path="files/grader.cpp"><assets><asset name="solution"/></assets
         ('output-file=""', 'output-file="output.txt"', "input or output files"),
         ("</resources>", GRADER, "graders"),
         ('type="testlib"', 'type="pcms"', "type testlib"),
-        ('sample="true"', 'points="0.5"', "points"),
+        ('sample="true"', 'points="half"', "points must be a number"),
         ('interactor.py" type="python.3', 'interactor.py" type="python.2', "python.2"),
         ("files/check.py", "files/absent.cpp", "checker std::wcmp.cpp .* not in the package"),
         ('cmd="gen 7"', "", "tests/02 is not in the package"),
@@ -238,6 +269,11 @@ def test_what_cannot_be_made_is_the_packages_fault(broken, code, cause):
     folder = package()
     write(folder / broken, code)
     assert cause in cli("run", folder, folder / "solutions/small.py", status=3).stdout
+
+
+def test_run_gives_the_score():
+    folder = with_groups("")
+    assert cli_json("run", folder, folder / "solutions/small.py", status=1)["score"] == 20
 
 
 def test_an_input_from_elsewhere_gets_its_answer_from_the_main_solution():

@@ -162,8 +162,8 @@ class InteractorReferee(Referee):
 
     def _scores(self, data: Data, feedback: Path) -> dict[str, Any]:
         """The fields of an `Account` that are about scores. Only the last pass gives a score."""
-        rule = data.score_rule or self.score_rule
-        if self.style != ICPC or rule is None or (feedback / NEXT_PASS).exists():
+        rule = data.score_rule or (self.score_rule if self.style == ICPC else None)
+        if rule is None or (feedback / NEXT_PASS).exists():
             return {}
         return {"score_rule": rule, "score_files": read_score_files(feedback)}
 

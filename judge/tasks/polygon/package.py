@@ -13,6 +13,7 @@ from judge.tasks.interactor import InteractorReferee
 from judge.tasks.polygon.descriptor import Descriptor, read_descriptor, whole_number
 from judge.tasks.polygon.labels import read_expectations
 from judge.tasks.polygon.making import store
+from judge.tasks.polygon.points import with_points
 from judge.tasks.polygon.programs import Programs
 from judge.tasks.polygon.statement import read_statement
 from judge.tasks.polygon.testset import Testset
@@ -40,9 +41,10 @@ def _task(package: Descriptor) -> Task:
     programs = Programs(package)
     interactor, checker = programs.interactor(), programs.checker()
     testset = Testset(package, element, programs)
+    tests, scoring = with_points(element, testset.tests, filter(None, [interactor, checker]))
     recipes = testset.recipes()
     makers = [tool for recipe in recipes for tool in recipe.tools()]
-    validation, unused = _validation(programs, element, testset.tests)
+    validation, unused = _validation(programs, element, tests)
     submissions, unchecked = read_expectations(package, element.get("name", ""))
     source = DataSource(validators=validation.validators, trusts_tests=True, make_answer=programs.answerer())
     return Task(
@@ -57,7 +59,8 @@ def _task(package: Descriptor) -> Task:
         files=(package.folder,),
         copies=(store(),),
         warnings=(*warnings, *unused, *unchecked),
-        tests=testset.tests,
+        tests=tests,
+        scoring=scoring,
         references={} if programs.main is None else {False: package.source(programs.main).path},
         submissions=submissions,
         validation=validation,
@@ -77,15 +80,10 @@ def _refuse_unsupported(root: Element) -> None:
         "problems with input or output files": has_input_file or has_output_file,
         "graders (resources that are built into a solution)": root.findall("files/resources//asset[@name='solution']"),
         "checkers that are not of the type testlib": any(item.get("type", TESTLIB) != TESTLIB for item in checkers),
-        "points for tests or groups": any(map(_has_points, judging.findall("testset//*[@points]"))),
     }
     for feature, is_used in present.items():
         if is_used:
             raise UsageError(f"{feature} are not supported")
-
-
-def _has_points(element: Element) -> bool:
-    return bool(element.attrib["points"].strip("0. "))
 
 
 def _choose_testset(root: Element) -> tuple[Element, list[str]]:
