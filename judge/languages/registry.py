@@ -42,6 +42,9 @@ _OTHER_TITLES = {
     ".rkt": "Racket",
     ".lisp": "Lisp",
     ".f90": "Fortran",
+    ".plg": "Prolog",
+    ".adb": "Ada",
+    ".cob": "COBOL",
 }
 
 
