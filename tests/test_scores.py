@@ -5,15 +5,17 @@ import os
 import re
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 from support import cli, cli_json, need, refusal, write
 
 import judge
-from judge.core.results import CaseResult
+from judge.core.results import CaseResult, Report
 from judge.core.score_files import MULTIPLIER, SCORE, ScoreRule
 from judge.core.verdicts import Decision, Verdict
+from judge.engine.scores import with_scores
 from judge.tasks.icpc.package import load
 
 # A test is a number. The program answers with a share of it, which is the score; 0 is a wrong answer.
@@ -150,12 +152,21 @@ def test_run_shows_the_score_by_group_and_no_total_for_a_part():
     assert cli_json("replay", part.cases[0].transcript, status=0)["cases"][0]["score"] == 5
 
 
+def test_cases_in_no_package_have_a_total_only_if_each_has_a_score():
+    task = replace(load(os.path.abspath(package(MODERN))), scoring=None)
+    cases = (CaseResult("1", None, Verdict.AC, score=2.5), CaseResult("2", None, Verdict.WA))
+    unscored = (*cases, CaseResult("3", None, Verdict.AC))
+    runs = [(cases, True), (cases, False), (unscored, True)]
+    assert [with_scores(None, task, Report(own), is_whole).score for own, is_whole in runs] == [2.5, None, None]
+
+
 def test_a_2025_package_scores_with_multipliers():
     report = cli_json("run", package(MODERN), HALF, status=0)
     assert [case["score"] for case in report["cases"]] == [None, None, None, 17.5, 17.5]
     assert (report["score"], report["max_score"]) == (65, 100)
 
 
+@pytest.mark.long
 def test_a_broken_grader_is_a_judge_error():
     report = judge.run(package(LEGACY | {"graders/least.py": "print('AC')"}), HALF, time_limit=5)
     assert (report.verdict, report.score) == ("JE", None)
@@ -199,7 +210,7 @@ def test_settings_that_would_give_false_scores_are_refused(files, shown):
         load(os.path.abspath(package(files)))
 
 
-@pytest.mark.parametrize("language", ["python", "c"])
+@pytest.mark.parametrize("language", ["python", pytest.param("c", marks=pytest.mark.long)])
 def test_included_files_join_the_program(language):
     included = {
         "include/python3/main.py": "from answer import share\nprint(share(int(input())))",
@@ -248,7 +259,7 @@ def test_scores_agree_with_problemtools():
     words = [need("verifyproblem"), "shares", "-p", "submissions", "-t", "5"]
     variables = os.environ | {"XDG_CONFIG_HOME": os.path.abspath("config")}
     said = subprocess.run(words, capture_output=True, text=True, env=variables, stdin=subprocess.DEVNULL).stdout
-    found = re.findall(r"submission \S*?(\w+\.py) .* OK: (\w+)(?: \(([\d.]+)\))?", said)
+    found = re.findall(r"(\w+\.py) .* OK: (\w+)(?: \(([\d.]+)\))?", said)
     theirs = {name: (verdict, float(score or 0)) for name, verdict, score in found}
     submissions = cli_json("verify", "./shares", "--time-limit=5", status=0)["submissions"]
     assert {Path(item["name"]).name: (item["actual"], item["score"]) for item in submissions} == theirs, said
