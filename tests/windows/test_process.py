@@ -9,6 +9,7 @@ import threading
 import time
 from contextlib import closing
 from functools import partial
+from operator import attrgetter
 from pathlib import Path
 
 import pytest
@@ -140,14 +141,14 @@ def test_a_terminal_is_refused(in_worker):
 def test_a_program_and_an_interactor_take_turns(in_worker):
     program = python("for _ in range(300): print(int(input()) + 1, flush=True)")
     interactor = python("for n in range(300):\n print(n, flush=True)\n assert int(input()) == n + 1")
-    game = in_worker(relay, (program, ROOMY), (interactor, ROOMY), 0)
+    game = in_worker(relay, (program, ROOMY), (interactor, ROOMY), attrgetter("clean"))
     assert game.contestant.clean
     assert game.interactor.clean
     assert game.said_by(CONTESTANT).split() == [b"%d" % n for n in range(1, 301)]
 
 
 def test_two_sides_that_both_wait_are_stopped(in_worker):
-    game = in_worker(relay, (python("input()"), Limits(1)), (python("input()"), ROOMY), 0)
+    game = in_worker(relay, (python("input()"), Limits(1)), (python("input()"), ROOMY), attrgetter("clean"))
     assert game.contestant.stopped is Stop.SILENCE
     assert game.starved_at == 0
 
