@@ -276,6 +276,13 @@ def test_run_gives_the_score():
     assert cli_json("run", folder, folder / "solutions/small.py", status=1)["score"] == 20
 
 
+@pytest.mark.long
+def test_a_handout_refuses_marks_that_go_by_points():
+    with_groups("")
+    lab = write("lab.toml", 'problem = "twice"\n[[group]]\nname = "a"\npoints = 5\nscore = true\nfull_score = 100')
+    assert "Polygon package's points" in cli("handout", lab, "out", status=2).stderr
+
+
 def test_an_input_from_elsewhere_gets_its_answer_from_the_main_solution():
     folder = package()
     inputs = ["--input", write("5.in", "5\n"), "--input", write("50.in", "50\n")]

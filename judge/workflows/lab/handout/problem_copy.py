@@ -51,6 +51,8 @@ def public_problem(session: Session, lab: Lab) -> tuple[str, Files]:
     hidden = _data_files(group for group in lab.groups if group.hidden) - public
     tests = [test for test in task.tests if test.input in public or _is_sample(test, hidden)]
     if is_polygon(Path(task.key)):
+        if task.scoring and any(group.by_score for group in lab.groups if not group.hidden):
+            raise UsageError("a handout cannot hold a Polygon package's points, so no public group may set score")
         return public_polygon(task, tests)
     secret = hidden | {file for test in task.tests for file in _files_of(test)} | {Path(os.path.abspath(lab.path))}
     secret -= {file for test in tests for file in _files_of(test)}
