@@ -55,6 +55,7 @@ class Windows:
             "WINEDLLOVERRIDES": "mscoree,mshtml=",  # or Wine offers to download .NET
             "WINEPATH": windows_path(self.gcc / "Library" / "mingw-w64" / "bin"),
             "LC_ALL": "C.UTF-8",  # Wine reads file names by the locale.
+            "PYTHONIOENCODING": "",  # tox sets it, and the tests must see the code page of Windows.
             "MINGW_PROGRAMS": windows_path(self.programs),
         }
         return [f"{name}={value}" for name, value in variables.items()]
