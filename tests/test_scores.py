@@ -125,6 +125,7 @@ def test_a_failed_case_does_not_get_the_validators_score():
         ("grader_flags: min max", (4, 6), ("AC", 6)),
         ("range: 0 20", ("WA", 6), ("AC", 6)),  # The flags and on_reject are inherited.
         ("grader_flags: always_accept\non_reject: break", ("WA", 6), ("AC", 0)),
+        ("grader_flags: always_accept", ("CE", "CE"), ("CE", 0)),
         ("grader_flags: worst_error", ("WA", "RE"), ("RE", 0)),
         ("grader_flags: first_error", ("WA", "RE"), ("WA", 0)),
     ],
@@ -222,7 +223,8 @@ def test_included_files_join_the_program(language):
         program = write("answer.c", "int share(int n) { return n / 4; }")
     else:
         program = write("answer.py", "def share(n): return n // 4")
-    assert judge.run(package(MODERN | included), program, case="secret/b/1").cases[0].score == 8.75
+    report = judge.run(package(MODERN | included), program, case="secret/b/1")
+    assert (report.cases[0].score, report.main) == (8.75, Path(program).name)
     assert "include/" in refusal("run", "./shares", "--", sys.executable, "-c", "pass")
 
 

@@ -112,6 +112,7 @@ def _build_upload(upload: Upload, settings: BuildSettings) -> Program:
     handed_in, upload = upload.files, repaired(upload)
     folder = _unpacked(upload, settings)
     sources = find_sources(folder / upload.main if upload.main else folder, settings.languages)
+    main = sources.main.relative_to(sources.home).as_posix()  # the author's own, even if an included file starts it
     if settings.included and (included := included_files(settings.included, sources)):
         folder = _unpacked(replace(upload, files=upload.files | included), settings)
         sources = joined(sources, folder, list(included))
@@ -123,7 +124,7 @@ def _build_upload(upload: Upload, settings: BuildSettings) -> Program:
             raise
         header = headers[error.main]
         raise CompileError(str(error).replace(Path(error.main).name, Path(header).name), header) from None
-    return replace(program, main=headers.get(program.main or "", program.main))
+    return replace(program, main=headers.get(main, main))
 
 
 def _unpacked(upload: Upload, settings: BuildSettings) -> Path:

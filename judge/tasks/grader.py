@@ -25,8 +25,6 @@ class Graded(NamedTuple):
 @lru_cache(maxsize=1024)  # Many submissions have the same results in a group.
 def run_grader(grader: Tool, results: tuple[Graded, ...], group: str) -> Graded:
     """Runs in a worker."""
-    if any(result.verdict is Verdict.CE for result in results):
-        return Graded(Verdict.CE, 0)
     lines = "".join(f"{COARSE[result.verdict]} {float(result.score)}\n" for result in results)
     ending, output = run_filter(grader.command(_LIMITS), _LIMITS, lines.encode(), _MAX_OUTPUT)
     subject = f"for {group or 'all tests'}, the grader"

@@ -18,7 +18,7 @@ PARTLY_ACCEPTED = "partially_accepted/"
 PASS_FAIL = "pass-fail"
 AGGREGATES: Mapping[str, Callable[[Sequence[float]], float]] = {"sum": math.fsum, "avg": fmean, "min": min, "max": max}
 WORST_ERROR, FIRST_ERROR, ALWAYS_ACCEPT = "worst_error", "first_error", "always_accept"
-_WORST_FIRST = ("CE", "RTE", "TLE", "WA")
+_WORST_FIRST = ("RTE", "TLE", "WA")
 
 
 class ScoredTest(NamedTuple):
@@ -139,6 +139,8 @@ def _counted(group: ScoredGroup, outcomes: Sequence[Graded | None]) -> list[Grad
 
 
 def _grade(group: ScoredGroup, outcomes: Sequence[Graded]) -> Graded:
+    if any(outcome.verdict is Verdict.CE for outcome in outcomes):  # No grader can forgive that.
+        return Graded(Verdict.CE, 0)
     if group.grader:
         return run_grader(group.grader, tuple(outcomes), group.name)
     failures = [outcome.verdict for outcome in outcomes if outcome.verdict is not Verdict.AC]
