@@ -179,8 +179,10 @@ def test_a_broken_grader_is_a_judge_error():
     ("files", "surprises"),
     [
         (
-            LEGACY | {"submissions/partially_accepted/full.py": "print(input())"},
-            ["it got the best score, 100"],
+            LEGACY
+            | {"submissions/partially_accepted/full.py": "print(input())"}
+            | {"submissions/wrong_answer/small.py": PROGRAMS["partially_accepted/small.py"]},
+            ["it got the best score, 100", "its groups together give AC, with the score 20"],
         ),
         (
             MODERN | {"submissions/submissions.yaml": "'*/half.py': {score: 65}\n'*/small.py': {secret/b: {score: 9}}"},
@@ -190,7 +192,7 @@ def test_a_broken_grader_is_a_judge_error():
     ids=["legacy", "2025-09"],
 )
 def test_verify_checks_scores(files, surprises):
-    report = cli_json("verify", package(files), "--time-limit=5", status=1)
+    report = cli_json("verify", package(files), "--time-limit=5", "--no-junk", status=1)
     assert [item["message"] for item in report["submissions"] if not item["as_expected"]] == surprises
 
 
@@ -263,5 +265,5 @@ def test_scores_agree_with_problemtools():
     said = subprocess.run(words, capture_output=True, text=True, env=variables, stdin=subprocess.DEVNULL).stdout
     found = re.findall(r"(\w+\.py) .* OK: (\w+)(?: \(([\d.]+)\))?", said)
     theirs = {name: (verdict, float(score or 0)) for name, verdict, score in found}
-    submissions = cli_json("verify", "./shares", "--time-limit=5", status=0)["submissions"]
+    submissions = cli_json("verify", "./shares", "--time-limit=5", "--no-junk", status=0)["submissions"]
     assert {Path(item["name"]).name: (item["actual"], item["score"]) for item in submissions} == theirs, said

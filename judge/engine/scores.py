@@ -42,12 +42,8 @@ def breach_with_scores(task: Task, expectation: Expectation, report: Report) -> 
     """How a submission of a scoring package differs from what is expected, or None. The report has no JE."""
     assert task.scoring
     assert report.score is not None
-    cases = report.cases
-    if report.graded_verdict:
-        alike = (case for case in cases if case.verdict is report.graded_verdict)
-        cases = (next(alike, CaseResult("the grader's result", None, report.graded_verdict)),)
     whole = GroupScore("", report.graded_verdict or report.verdict, report.score, report.max_score)
-    if breach := expectation.breach(cases) or task.scoring.out_of_range([whole, *report.groups]):
+    if breach := _verdict_breach(expectation, report) or task.scoring.out_of_range([whole, *report.groups]):
         return breach
     root = task.scoring.root
     best = root.low if task.scoring.minimise else root.high
@@ -56,6 +52,17 @@ def breach_with_scores(task: Task, expectation: Expectation, report: Report) -> 
     scores = {group.name: group.score for group in (whole, *report.groups)}
     misses = (_miss(wanted, scores[wanted.group]) for wanted in task.scoring.expected.get(expectation.name, ()))
     return next(filter(None, misses), None)
+
+
+def _verdict_breach(expectation: Expectation, report: Report) -> str | None:
+    """In a legacy package the label is about the verdict of all groups together, and not about any one test."""
+    verdict = report.graded_verdict
+    if verdict is None:
+        return expectation.breach(report.cases)
+    alike = [case for case in report.cases if case.verdict is verdict is not Verdict.AC][:1]
+    if breach := expectation.breach(alike or [CaseResult("", None, verdict)]):
+        return breach if alike else f"its groups together give {verdict}, with the score {report.score:.10g}"
+    return None
 
 
 def _miss(wanted: ExpectedScore, score: float) -> str | None:
