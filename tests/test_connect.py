@@ -149,9 +149,11 @@ def test_a_program_that_earns_points_must_still_end_well(after, verdict, score):
     assert (case["verdict"], case["score"]) == (verdict, score)
 
 
-def test_the_message_on_an_accepted_case_is_shown():
-    write("tool.sh", "echo used 57 queries >&2")
-    assert "test: used 57 queries" in cli("connect", "--style=codejam", "--interactor=sh tool.sh", "--", "true").stdout
+@pytest.mark.parametrize(("message", "doubted"), [("used 57 queries", False), ("WA", True)])
+def test_the_message_on_an_accepted_case_is_shown(message, doubted):
+    write("tool.sh", f"echo {message} >&2")
+    shown = cli("connect", "--style=codejam", "--interactor=sh tool.sh", "--", "true").stdout
+    assert (f"test: {message}" in shown, "Trust the message" in shown) == (True, doubted)
 
 
 def test_an_interactor_may_be_a_quoted_command_and_its_dialogue_is_shown():
@@ -197,6 +199,7 @@ OPENS = 'int main(int argc, char **argv) {\n  FILE *a = fopen(argv[1], "r");\n  
         ("testing_tool.py", STARTS, "starts the solution itself"),
         ("manager.c", OPENS, "CMS manager"),
         ("talk.c", OPENS.replace("*a", "*fifo_in"), "mkfifo"),
+        ("talk.c", OPENS.replace("[1]", "[3]").replace("[2]", "[1]").replace("[3]", "[2]"), "CMS manager"),
         ("talk.cpp", "int main(int argc, char **argv) { registerManager(1, argc, argv); }", "CMS manager"),
     ],
 )

@@ -25,6 +25,7 @@ _CRASH_REPORT = re.compile(
     r"|\S+: (\d+: )?(can't open file|cannot open|Syntax error))",
     re.MULTILINE,
 )
+_SHORT_REPORT_LINES = 10  # A longer crash report may be shown by its first and last lines alone.
 _CRASH_STATUSES = (1, 2)
 _EXCEPTION = re.compile(r"^(Exception in thread \"|[\w.]+(Error|Exception)(:|$)|panic: ).*", re.MULTILINE)
 _ARGUMENTS = {
@@ -74,6 +75,12 @@ def may_have_failed_alone(account: Account, had_dialogue: bool) -> bool:
     if account.starved or account.style == ICPC or ending.status not in _CRASH_STATUSES:
         return False
     return points_given(ending) is None and (_crashed(ending) or not had_dialogue)
+
+
+def describe_time_limit(limits: Limits | None, option: str) -> str:
+    seconds = f" of {limits.cpu_seconds:g} s" if limits else ""
+    advice = f" (to raise it, use {option})" if option else ""
+    return f"time limit{seconds}{advice}"
 
 
 def exception_line(stderr: str) -> str:
@@ -191,20 +198,22 @@ def _interpret(role: str, account: Account, after_failure: bool) -> Decision:
     if points is not None:
         return Decision(Verdict.AC if points > 0 else Verdict.WA, message or None, score=points)
     verdict = None if ending.stopped or account.fails_alone else STATUSES[style].get(ending.status)
-    stderr = ending.stderr.strip()
+    stderr = ending.stderr.strip().expandtabs(4)
     # Many interactors crash when their input ends early. That is their way to reject it.
     input_ended_early = after_failure or any(name in stderr for name in _END_OF_INPUT)
     if verdict is Verdict.AC:
         return Decision(verdict, message or None)
-    if verdict and (input_ended_early or not _crashed(ending)):
+    if verdict and not _crashed(ending):
         return Decision(verdict, message or f"the {role} rejected it")
+    if verdict and input_ended_early:
+        return Decision(verdict, f"the {role} rejected it, as it found too little to read:\n{message}".rstrip(":\n"))
     when = "after the program had failed, " if after_failure else ""
     summary = f"{when}the {role} {_describe_failure(account)}"
     if account.fails_alone:
         summary += " before it read anything from the program"
     details = stderr or message
     named = exception_line(stderr)
-    if named and not details.endswith(named):  # A long report is shortened to its first and last lines.
+    if named and len(details.splitlines()) > _SHORT_REPORT_LINES and not details.endswith(named):
         summary += f" ({named})"
     hint = f"Check its test and its arguments. {_ARGUMENTS[style]}" if account.fails_alone else None
     return Decision(Verdict.JE, f"{summary}:\n{details}" if details else summary, hint)
@@ -216,16 +225,15 @@ def _crashed(ending: Ending) -> bool:
 
 def _describe_overrun(account: Account) -> str | None:
     ending, limits = account.ending, account.limits
-    seconds = f" of {limits.cpu_seconds:g} s" if limits else ""
-    advice = f" (to raise it, use {account.time_option})" if account.time_option else ""
+    time_limit = describe_time_limit(limits, account.time_option)
     # The kernel has a CPU limit too. On a busy machine it may act first, and it counts time more roughly.
     ended_by_kernel = limits and ending.killed_by_unknown and ending.cpu_seconds > limits.cpu_seconds / 2
     if ending.stopped is Stop.CPU or (ended_by_kernel and not ending.hindrance):
-        return f"ran past its time limit{seconds}{advice}"
+        return f"ran past its {time_limit}"
     if ending.stopped is Stop.MEMORY:
         return "ran past its memory limit" + (f" of {limits.memory_mib} MiB" if limits else "")
     if ending.stopped in (Stop.SLEEP, Stop.SILENCE):
-        return f"hung: it slept past its time limit{seconds}{advice}"
+        return f"hung: it slept past its {time_limit}"
     return "hung" if ending.stopped else None
 
 

@@ -15,6 +15,10 @@ MARGIN_SECONDS = 20.0
 _SHORTEST_TICK_SECONDS = TICK_SECONDS / 100  # Each tick counts for something, so the deadline always comes.
 
 
+class GaveUp(JudgeError):
+    """The deadline came."""
+
+
 class Backstop:
     def __init__(self, program: Child, *others: Child) -> None:
         self._program = program
@@ -45,7 +49,7 @@ class Backstop:
                 # It has just ended, or its final figures prove the fault. An interactor still has to finish.
                 self._waited -= MARGIN_SECONDS
                 return
-        raise JudgeError(
+        raise GaveUp(
             f"the judge gave up after {self._allowed:.0f} s, in which the program passed no limit that it could see: "
             "the machine is very busy, or the program works in processes that cannot be measured here"
         )

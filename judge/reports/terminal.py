@@ -1,5 +1,6 @@
 """A run's report for a person at a terminal."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 from judge.core.problem import ADVERSARY
@@ -14,6 +15,7 @@ from protocols.violations import excerpt, printable
 MAX_ROWS = 20
 MAX_NAMES = 8
 MAX_LIVE_LINE = 10_000
+_SOUNDS_LIKE_REJECTION = re.compile(r"(WA|wrong answer)\b", re.IGNORECASE)
 
 
 def render_run(report: Report, rerun: str | None) -> str:
@@ -83,6 +85,8 @@ def _messages(cases: Sequence[CaseResult]) -> str:
     ]
     if len(lines) > MAX_ROWS:
         lines[MAX_ROWS:] = [f"... and {counted(len(lines) - MAX_ROWS, 'other message')}, which --json shows"]
+    if any(map(_SOUNDS_LIKE_REJECTION.match, names)):
+        lines.append(wrap("The exit status accepts these cases, but a message rejects. Trust the message.", 2))
     return section("Messages on accepted cases", "\n".join(lines))
 
 

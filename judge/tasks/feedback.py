@@ -25,6 +25,7 @@ def _end_of(path: Path) -> str:
 
 def _last_lines(text: str) -> str:
     """Java names an exception before its stack trace, so that line is kept too."""
+    text = text.expandtabs(4)
     lines = [line.rstrip() for line in text.splitlines() if line.strip()][-_MESSAGE_LINES:]
     named = exception_line(text)
     return "\n".join([named, *lines] if named and named not in lines else lines)

@@ -12,14 +12,24 @@ from pathlib import Path
 from typing import Any
 
 from judge.core.cases import Case, Given, Test
-from judge.core.conventions import CODEJAM, ICPC, TESTLIB, Account, accepts, decide_against, may_have_failed_alone
-from judge.core.errors import UsageError
+from judge.core.conventions import (
+    CODEJAM,
+    ICPC,
+    TESTLIB,
+    Account,
+    accepts,
+    decide_against,
+    describe_time_limit,
+    may_have_failed_alone,
+)
+from judge.core.errors import JudgeError, UsageError
 from judge.core.facts import Ending, Limits, Rules
 from judge.core.points import points_given
 from judge.core.results import CONTESTANT, JUDGE, PASS, Listen, Turn
 from judge.core.score_files import ScoreRule, read_score_files
 from judge.core.verdicts import Verdict
 from judge.languages.program import Program, from_own_code
+from judge.process.backstop import GaveUp
 from judge.process.relay import Relayed, relay
 from judge.process.system import SYSTEM
 from judge.process.talk import run_tool
@@ -134,12 +144,13 @@ class InteractorReferee(Referee):
         """`tty` is for the interactor."""
         own_limits = Limits(self.seconds or max(MIN_SECONDS, 2 * rules.limits.cpu_seconds), self.memory_mib)
         arguments, feedback = self._arguments(data, folder), folder / "feedback"
-        relayed = relay(
-            (program.command(rules.limits, rules.tty), rules.limits),
-            (self.interactor.command(own_limits, *arguments, tty=tty), own_limits),
-            partial(accepts, self.style),
-            listen,
-        )
+        contestant = (program.command(rules.limits, rules.tty), rules.limits)
+        interactor = (self.interactor.command(own_limits, *arguments, tty=tty), own_limits)
+        try:
+            relayed = relay(contestant, interactor, partial(accepts, self.style), listen)
+        except GaveUp as error:
+            limit = describe_time_limit(own_limits, self.time_option)
+            raise JudgeError(f"{error}.\nA slow interactor is another cause: the wait grows with its {limit}") from None
         checked = None
         handed_on = relayed.interactor.clean and points_given(relayed.interactor) is None
         if self.checker and handed_on and relayed.contestant.clean:

@@ -18,6 +18,8 @@ _READS_OWN_INPUT = re.compile(
 )
 _OPENS_ARGUMENT = r"(open|stream)\b[^;\n]*argv\[{}\]|(fifo|pipe)\w*[^;\n]*argv\["
 _SIGN_OF_CMS = re.compile(r"fifo(?!\W+(queue|order))|named pipe|\bCMS\b|translate:(success|wrong|partial)", re.I)
+_WRITES_FIRST_ARGUMENT = re.compile(r"argv\[1\]\s*,\s*([\"'][wa]|O_WRONLY)")
+_READS_SECOND_ARGUMENT = re.compile(r"argv\[2\]\s*,\s*([\"']r|O_RDONLY)")
 _SIGN_OF_OUR_STYLES = re.compile(r"registerInteraction\s*\(\s*argc|judgemessage|(exit\s*\(|return)\s*4[23]\b")
 _REGISTERS_MANAGER = re.compile(r"registerManager\s*\((?!int )")
 
@@ -40,13 +42,16 @@ def refuse_other_tools(interactor: Tool) -> None:
             "Compile it and run it without the judge. It prints the score:\n"
             "  mkfifo to_manager to_solution\n"
             "  ./manager to_manager to_solution < 1.in & ./solution <> to_solution 1<> to_manager\n"
-            "A solution that is built with the task's stub may want the two FIFOs as its arguments."
+            "Older managers take the two FIFOs in the other order. A solution that is built with the task's stub may "
+            "want them as its arguments."
         )
 
 
 def _is_cms_manager(name: str, text: str) -> bool:
     if _SIGN_OF_OUR_STYLES.search(text):  # One source may serve several judges.
         return False
+    if _WRITES_FIRST_ARGUMENT.search(text) and _READS_SECOND_ARGUMENT.search(text):
+        return True  # Older managers take the FIFOs in this order. Here that would overwrite the test.
     opens_both = all(re.search(_OPENS_ARGUMENT.format(place), text) for place in (1, 2))
     has_sign = name.lower().startswith("manager.") or bool(_SIGN_OF_CMS.search(text))
     return (opens_both and has_sign) or bool(_REGISTERS_MANAGER.search(text))
