@@ -175,4 +175,4 @@ def test_the_noisy_lab_rewards_repeated_questions():
 def test_an_export_verifies(plugin):
     cli("export", plugin, "--format=icpc-2025-09", "package", status=0)
     assert "<" in Path("package/data/sample/1.interaction").read_text()
-    cli("verify", "package", status=0)
+    cli("verify", "package", "--no-junk", status=0)

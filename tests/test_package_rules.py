@@ -126,7 +126,7 @@ def test_a_slow_wrong_answer_sets_the_limit_and_a_narrow_margin_is_reported():
         "submissions/accepted/both/main.py": "print(0)",
     }
     load(files, NEW).tests[0].input.unlink()
-    report = cli_json("verify", "echo", status=1)
+    report = cli_json("verify", "echo", "--no-junk", status=1)
     [surprise] = [item for item in report["submissions"] if item["actual"] and not item["as_expected"]]
     assert (report["time_limit"], surprise["actual"]) == (2, "TLE")
     assert "time_limit_to_tle (3) needs it to take at least 6 s" in surprise["message"]
@@ -136,4 +136,4 @@ def test_a_slow_wrong_answer_sets_the_limit_and_a_narrow_margin_is_reported():
 def test_an_accepted_submission_too_near_a_stated_limit_is_reported():
     settings = NEW.replace("1.5", "2, time_multipliers: {ac_to_time_limit: 10}")
     load({"submissions/accepted/echo.py": BUSY.format(0.25, "")}, settings)
-    assert "ac_to_time_limit (10)" in cli_json("verify", "echo", status=1)["submissions"][0]["message"]
+    assert "ac_to_time_limit (10)" in cli_json("verify", "echo", "--no-junk", status=1)["submissions"][0]["message"]

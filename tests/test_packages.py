@@ -118,7 +118,7 @@ def test_an_export_verifies_and_stands_alone(kind):
     assert "not empty" in refusal("export", problem, "--format", kind, "made")
     bare = write("bin/python3", f'#!/bin/sh\nexec {sys.executable} -I -S "$@"')  # cannot import this distribution
     bare.chmod(0o755)
-    assert "4 of 4" in cli("verify", "made/made.zip", "--time-limit=5", status=0).stdout
+    assert "4 of 4" in cli("verify", "made/made.zip", "--time-limit=5", "--strict", status=0).stdout
     with zipfile.ZipFile("made/made.zip") as archive:  # what DOMjudge reads
         assert (float(archive.read(".timelimit")), b"Peak" in archive.read("problem.yaml")) == (2, True)
         assert b"<h1>Peak</h1>" in archive.read("problem.html")
