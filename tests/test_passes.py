@@ -4,6 +4,7 @@ import json
 import re
 import subprocess
 from pathlib import Path
+from uuid import uuid4
 
 import pytest
 from support import cli, cli_json, need, refusal, write
@@ -113,7 +114,7 @@ def test_a_bad_number_of_passes_is_refused():
 
 @pytest.mark.contest_tools
 def test_bapctools_gives_the_same_verdicts():
-    folder = package(f"{NEW}{THREE}name: Count\nuuid: 8f1c0a52-6b1e-4c56-9a57-0d3f6f1f2b11\n", SUBMISSIONS)
+    folder = package(f"{NEW}{THREE}name: Count\nuuid: {uuid4()}\n", SUBMISSIONS)
     write("count/statement/problem.en.tex", "\\problemname{Count}\n")
     ours = {item["name"]: item["actual"] for item in cli_json("verify", folder, status=0)["submissions"]}
     words = [need("bt"), "run", "-B", "--no-generate"]
