@@ -53,13 +53,15 @@ problem = click.argument("problem")
 program = click.argument("words", metavar="PROGRAM", nargs=-1)
 reference = click.option("--reference", is_flag=True, help="Judge the reference contestant as PROGRAM.")
 batch = click.option("--batch", is_flag=True, help="Use the batch form: the whole instance in, the answer out.")
-inputs = click.option("--input", "inputs", type=PATH, multiple=True, metavar="FILE", help="A file, or a folder.")
+inputs = click.option(
+    "--input", "inputs", type=PATH, multiple=True, metavar="FILE", help="An input file, or a folder of them."
+)
 family = click.option("--family", multiple=True, metavar="F", help="Generate from this family.  [default: random]")
 size = click.option("--n", type=int, multiple=True, metavar="N", help="Generate instances of this size.")
-case = click.option("--case", metavar="NAME", help="Take only the case of this name, such as random-10-0.")
+case = click.option("--case", metavar="NAME", help="Take only the case of this name, as reports show it.")
 seed = click.option("--seed", type=int, default=0, metavar="S", help="The same seed gives the same cases.")
 budget = click.option("--budget", type=int, metavar="Q", help="Queries allowed, in place of the problem's.")
-jobs = click.option("--jobs", type=int, metavar="J", help="Cases to run at once.  [default: one a core]")
+jobs = click.option("--jobs", type=int, metavar="J", help="Cases to run at once.  [default: one per core]")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object in place of the report.")
 time_limit = click.option("--time-limit", type=float, metavar="SECONDS", help="CPU time for one case.")
 flags = click.option(

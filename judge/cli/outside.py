@@ -12,15 +12,21 @@ from judge.cli.console import FAILED, JUDGE_FAILED, MISUSED, Command, echo, echo
 
 @click.command(cls=Command, epilog=options.PROGRAM_HELP)
 @options.program
-@click.option("--style", required=True, type=click.Choice(["testlib", "icpc", "codejam"]), help="Its convention.")
+@click.option(
+    "--style", required=True, type=click.Choice(["testlib", "icpc", "codejam"]), help="The interactor's convention."
+)
 @click.option("--interactor", required=True, metavar="X", help="A source file, an executable or a quoted command.")
 @click.option("--checker", metavar="Y", help="testlib's checker, which runs after a clean game.")
 @options.inputs
 @options.case
 @click.option(
-    "--interactor-time-limit", "seconds", type=float, metavar="SECONDS", help="For computing, and for sleeping."
+    "--interactor-time-limit",
+    "seconds",
+    type=float,
+    metavar="SECONDS",
+    help="How long the interactor may compute, and how long it may sleep.",
 )
-@click.option("--validation-passes", "passes", type=int, metavar="K", help="The most passes of an icpc interactor.")
+@click.option("--validation-passes", "passes", type=int, metavar="K", help="Passes allowed to an icpc interactor.")
 @options.limits
 @options.reporting
 def connect(
