@@ -149,6 +149,15 @@ def test_a_program_that_earns_points_must_still_end_well(after, verdict, score):
     assert (case["verdict"], case["score"]) == (verdict, score)
 
 
+def test_the_points_of_all_inputs_add_up():
+    write("tests/1.in", "2.5")
+    write("tests/2.in", "4")
+    interactor = write("points.py", "import sys; print('points', open(sys.argv[1]).read(), file=sys.stderr); exit(7)")
+    words = ["connect", "--style=testlib", "--interactor", interactor, "--input=tests", write("quiet.py", "pass")]
+    assert "Score: 6.5" in cli(*words, status=0).stdout
+    assert cli_json(*words, "--case=1", status=0)["score"] is None
+
+
 @pytest.mark.parametrize(("message", "doubted"), [("used 57 queries", False), ("WA", True)])
 def test_the_message_on_an_accepted_case_is_shown(message, doubted):
     write("tool.sh", f"echo {message} >&2")

@@ -74,9 +74,10 @@ def _run(session: Session, problem: Problem, choice: ProgramChoice, progress: Pr
         place, trial = first_failure
         results[place] = with_crash_site(session, task, trial, results[place])
     report = Report(tuple(results), tuple(warnings), session.protections, build.main, build.passed_over)
-    if options.inputs and task.tests:  # They are not the problem's tests, whatever their names are.
+    has_own_tests = any(test.input for test in task.tests)  # A bare interactor has only a test with no data.
+    if options.inputs and has_own_tests:  # They are not the problem's tests, whatever their names are.
         return report
-    is_chosen_whole = selection.cases == task.tests if task.tests else options.case is None
+    is_chosen_whole = selection.cases == task.tests if has_own_tests else options.case is None
     return with_scores(session, task, report, is_chosen_whole and len(results) == selection.count)
 
 
