@@ -52,6 +52,7 @@ class Given:
     n: int
     packed: tuple[str, ...]
     noise: str | None = None
+    score_rule: ScoreRule | None = None  # if it repeats a test of a scoring package
 
     @classmethod
     def of(cls, problem: AnyProblem, name: str, instances: list[Any]) -> Given:

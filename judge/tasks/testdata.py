@@ -1,7 +1,7 @@
 """The data of one game against an outside interactor: from a test's files, a transcript or a generator."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -33,16 +33,19 @@ class Data:
     @classmethod
     def from_header(cls, header: dict[str, Any]) -> "Data":
         test = header["test"]
-        return cls(_bytes(test["input"]), _bytes(test["answer"]), tuple(test["arguments"]), header.get("n"))
+        rule = ScoreRule(**test["score_rule"]) if "score_rule" in test else None
+        return cls(_bytes(test["input"]), _bytes(test["answer"]), tuple(test["arguments"]), header.get("n"), rule)
 
     def header(self) -> dict[str, Any]:
         if _size(self.input) + _size(self.answer) > MAX_RECORDED_MIB << 20:
             return {"n": self.n}
         test = {"input": _text(self.input), "answer": _text(self.answer), "arguments": self.arguments}
-        return {"n": self.n, "test": test}
+        rule = {"score_rule": asdict(self.score_rule)} if self.score_rule else {}
+        return {"n": self.n, "test": test | rule}
 
     def given(self, name: str) -> Given:
-        return Given(name, self.n or 0, (_text(self.input), _text(self.answer), *self.arguments))
+        packed = (_text(self.input), _text(self.answer), *self.arguments)
+        return Given(name, self.n or 0, packed, score_rule=self.score_rule)
 
     def input_text(self) -> str:
         return _read(self.input).decode("utf-8", "surrogateescape")
@@ -67,7 +70,8 @@ class DataSource:
             origin = f"the test {case.name}"
         elif isinstance(case, Given):
             given, answer, *arguments = case.packed
-            data, origin = Data(_bytes(given), _bytes(answer), tuple(arguments), case.n or None), "the test"
+            data = Data(_bytes(given), _bytes(answer), tuple(arguments), case.n or None, case.score_rule)
+            origin = "the test"
         else:
             data = Data(self._generate(case), arguments=self.arguments, n=case.n)
             origin = f"what the generator made for N = {case.n}"
