@@ -209,6 +209,13 @@ def test_points_add_up_by_group(groups, score):
     assert (whole.score, whole.max_score) == (score, 100)
 
 
+def test_verify_shows_the_packages_warnings():
+    folder = package(("</judging>", '<testset name="pretests"/></judging>'), ('"wrong-answer"', '"odd"'))
+    shown = cli("verify", "--no-junk", "--strict", folder, status=1).stdout
+    assert "Warning: the testset 'pretests' is not used" in shown
+    assert "Warning: solutions/small.py has the unknown tag 'odd'" in shown
+
+
 def test_points_of_tests_do_not_mix_with_a_checkers():
     folder = with_groups("")
     write(folder / "files/check.py", "quitp(3)")
