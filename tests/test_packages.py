@@ -159,6 +159,10 @@ def test_contest_tools_accept_an_export(problem, kind, commands):
             "run": f"{sys.executable} -S {{mainfile}}",
         }
         write("languages.yaml", json.dumps({"python3": commands_of}))
+    else:
+        # bt takes a judge that is silent for 0.1 s to speak second, and PyPy may need longer to start.
+        write(".bapctools.yaml", json.dumps({"ignore_warning": ["Did you mix up '>' and '<'? ('>' is team -> jury)"]}))
+        assert (folder / "data/sample/1.interaction").read_text().startswith("<")
     # bt keeps a game on one core by itself. Waking another is so slow in some virtual machines that games time out.
     one_core = ["taskset", "-c", str(max(os.sched_getaffinity(0)))]
     for command in commands:
