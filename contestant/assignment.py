@@ -2,12 +2,15 @@
 
 This is the Hungarian method: rows join one by one, each along a shortest path to a free column. It runs on the
 best value that each cell could still have, and asks about a cell only when a path is about to use it. Costs then
-only rise, so the prices stay valid; and every chosen cell is known exactly, so the result is optimal.
+only rise, so the prices stay valid; and if every chosen cell is known exactly, the result is optimal.
+
+Two ideas save queries. Most cells only have to be ruled out, and one comparison with a high weight does that
+(`_Pivots`). And the chosen cells need not be known exactly: an assignment is proved once it is optimal with its own
+cells at their worst and all others at their best (`_cells_in_doubt`).
 """
 
 from __future__ import annotations
 
-import random
 from typing import Callable
 
 from contestant.costs import Cost
@@ -15,8 +18,11 @@ from protocols.messages import GREATER, LESS
 
 Compare = Callable[[int, int, int], str]  # (row, column, weight) -> how the cell compares with that weight
 
-SAMPLE_SIZE = 40
-SAMPLE_RANK = 6
+CONTENDERS_PER_ROW = 7  # about this many cells of a row should reach their first pivot
+GAP_STEP = 1.05  # the most that one reply changes the first pivot's distance from the top, as a factor
+ROUGH_STEPS = 200  # a cell is known roughly when it is known to one part in this many of the range
+PROOF_ATTEMPTS = 20  # after these, the chosen cells are learned exactly
+MAX_N_TO_STOP_EARLY = 120  # beyond it, the attempts take seconds and save only a small share of the queries
 
 
 class Cells:
@@ -24,25 +30,32 @@ class Cells:
 
     def __init__(self, n: int, top: int, compare: Compare) -> None:
         self.n = n
+        self.top = top
         self.low = [[1] * n for _ in range(n)]
         self.high = [[top] * n for _ in range(n)]
-        self.first_pivot = (1 + top) // 2
-        self._top = top
+        self.queries = 0
         self._compare = compare
 
-    def narrow(self, row: int, column: int) -> None:
-        """Spend one query on a cell that is not known exactly."""
-        low, high = self.low[row][column], self.high[row][column]
-        pivot = self.first_pivot if (low, high) == (1, self._top) else (low + high) // 2
+    def width(self, row: int, column: int) -> int:
+        """0 for a cell that is known exactly."""
+        return self.high[row][column] - self.low[row][column]
+
+    def middle(self, row: int, column: int) -> int:
+        return (self.low[row][column] + self.high[row][column]) // 2
+
+    def ask(self, row: int, column: int, pivot: int) -> str:
+        """Compare a cell with a weight between its bounds."""
+        self.queries += 1
         reply = self._compare(row, column, pivot)
         if reply != LESS:
             self.low[row][column] = pivot + (reply == GREATER)
         if reply != GREATER:
             self.high[row][column] = pivot - (reply == LESS)
+        return reply
 
     def resolve(self, row: int, column: int) -> int:
-        while self.low[row][column] < self.high[row][column]:
-            self.narrow(row, column)
+        while self.width(row, column):
+            self.ask(row, column, self.middle(row, column))
         return self.low[row][column]
 
 
@@ -52,20 +65,62 @@ def bisect_everything(cells: Cells, cost: Cost) -> list[int]:
 
 
 def lazy(cells: Cells, cost: Cost) -> list[int]:
-    """Learn only the cells that matter."""
-    n = cells.n
-    if n == 1:
+    """Learn only the cells that matter, and only as well as the proof needs."""
+    if cells.n == 1:
         return [0]
-    if n * n >= 10 * SAMPLE_SIZE:
-        # Most cells only have to be ruled out. One query does that, if it compares the cell with a high weight.
-        sample = random.Random(0).sample(range(n * n), SAMPLE_SIZE)
-        cells.first_pivot = sorted(cells.resolve(*divmod(cell, n)) for cell in sample)[-SAMPLE_RANK]
-    costs = [[cost(weight) for weight in row] for row in cells.high]
+    pivots = _Pivots(cells)
+    attempts = PROOF_ATTEMPTS if cells.n <= MAX_N_TO_STOP_EARLY else 0
+    for _ in range(attempts):
+        columns = _best_hope(cells, cost, pivots, tolerance=cells.top // ROUGH_STEPS)
+        in_doubt = _cells_in_doubt(cells, cost, columns)
+        if not in_doubt:
+            return columns
+        if cells.queries > 2 * cells.n**2:
+            break  # Many assignments nearly tie, and settling them one rival at a time would be slow.
+        for row, column in in_doubt:
+            pivots.narrow(row, column)
+    return _best_hope(cells, cost, pivots, tolerance=0)
+
+
+class _Pivots:
+    """Chooses the weights to compare with: two guesses for a cell, then bisection. The budget allows just that."""
+
+    def __init__(self, cells: Cells) -> None:
+        self._cells = cells
+        self._asked = [[0] * cells.n for _ in range(cells.n)]
+        self._wanted_share = min(CONTENDERS_PER_ROW / cells.n, 0.5)
+        self._gap = cells.top * self._wanted_share  # how far below the top weight a first pivot lies
+
+    def narrow(self, row: int, column: int) -> None:
+        """Spend one query on a cell that is not known exactly."""
+        cells = self._cells
+        asked, middle = self._asked[row][column], cells.middle(row, column)
+        self._asked[row][column] += 1
+        if asked == 0:
+            self._adjust_gap(cells.ask(row, column, cells.top - int(self._gap)))
+        elif asked == 1 and cells.low[row][column] == 1:
+            # It lost to its first pivot, but a path still wants it. Go twice as far from the top.
+            distance = cells.top - cells.high[row][column]
+            cells.ask(row, column, max(middle, cells.top - 2 * distance))
+        else:
+            cells.ask(row, column, middle)
+
+    def _adjust_gap(self, reply: str) -> None:
+        """Raise the pivot after a contender and lower it after any other cell. At the wanted share, they cancel."""
+        if reply == LESS:
+            self._gap = min(self._gap * GAP_STEP**self._wanted_share, self._cells.top - 1)
+        else:
+            self._gap /= GAP_STEP ** (1 - self._wanted_share)
+
+
+def _best_hope(cells: Cells, cost: Cost, pivots: _Pivots, tolerance: int) -> list[int]:
+    """An optimal assignment if every cell is at its best. Its own cells are known to within `tolerance`."""
+    costs = [list(map(cost, row)) for row in cells.high]
 
     def raise_cost(row: int, column: int) -> bool:
         high = cells.high[row][column]
-        while cells.low[row][column] < high:
-            cells.narrow(row, column)
+        while cells.width(row, column) > tolerance:
+            pivots.narrow(row, column)
             if cells.high[row][column] < high:
                 costs[row][column] = cost(cells.high[row][column])
                 return True
@@ -74,13 +129,27 @@ def lazy(cells: Cells, cost: Cost) -> list[int]:
     return _Hungarian(costs, raise_cost).solve()
 
 
+def _cells_in_doubt(cells: Cells, cost: Cost, columns: list[int]) -> list[tuple[int, int]]:
+    """The inexact cells in which `columns`, the best hope, differs from the optimum of its own worst case.
+
+    If there are none, `columns` is proved: that rival differs only in exact cells, so it would also win with every
+    cell at its best, if it won at all.
+    """
+    worst_case = [list(row) for row in cells.high]
+    for row, column in enumerate(columns):
+        worst_case[row][column] = cells.low[row][column]
+    rival = solve_known(worst_case, cost)
+    differing = [row for row in range(cells.n) if rival[row] != columns[row]]
+    return [(row, column) for row in differing for column in (columns[row], rival[row]) if cells.width(row, column)]
+
+
 def solve_known(weights: list[list[int]], cost: Cost) -> list[int]:
     """The column for each row of a matrix that is known exactly."""
     return _Hungarian([list(map(cost, row)) for row in weights], lambda row, column: False).solve()
 
 
 class _Hungarian:
-    """`raise_cost(row, column)` either raises that entry of `costs`, or returns False: the cost is exact."""
+    """`raise_cost(row, column)` either raises that entry of `costs`, or returns False: the cost stands."""
 
     def __init__(self, costs: list[list[int]], raise_cost: Callable[[int, int], bool]) -> None:
         self.n = len(costs)
