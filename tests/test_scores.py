@@ -167,8 +167,8 @@ def test_a_2025_package_scores_with_multipliers():
     assert (report["score"], report["max_score"]) == (65, 100)
 
 
-def test_a_replay_scores_a_new_program_by_the_rule_of_its_test():
-    [case] = cli_json("run", package(MODERN), HALF, "--case=secret/b/1", "--transcripts=t", status=0)["cases"]
+def test_a_test_keeps_its_score_rule_as_an_input_and_in_a_replay():
+    [case] = cli_json("run", package(MODERN), HALF, "--input=shares/data/secret/b/1.in", "--transcripts=t")["cases"]
     again = cli_json("replay", case["transcript"], "--problem=./shares", "shares/submissions/accepted/all.py", status=0)
     assert (case["score"], again["cases"][0]["score"]) == (17.5, 35)
 

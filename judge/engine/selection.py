@@ -68,18 +68,20 @@ def read_inputs(session: Session, task: Task, paths: Iterable[Path], batch: bool
         size = os.path.getsize(path) if os.path.isfile(path) else 0
         patience = PATIENCE_SECONDS + size / _BYTES_PARSED_A_SECOND
         found, notes = session.wait_for(partial(task.referee.read_input, path, batch), patience)
-        found = [_with_arguments(task, case) for case in found]
+        found = [_with_settings(task, case) for case in found]
         cases += [case if isinstance(case, Generated) else replace(case, name=distinct(case.name)) for case in found]
         warnings += notes
     return cases, tuple(dict.fromkeys(warnings))
 
 
-def _with_arguments(task: Task, case: Case) -> Case:
-    """A file holds only the input, and an interactor may not work without its arguments."""
+def _with_settings(task: Task, case: Case) -> Case:
+    """A file holds only the input, and an interactor may not work without its arguments and its score rule."""
     if not isinstance(case, Test) or case.arguments:
         return case
-    own = (test.arguments for test in task.tests if test.input == case.input)
-    return replace(case, arguments=next(own, task.usual_arguments))
+    for test in task.tests:
+        if test.input == case.input:
+            return replace(case, arguments=test.arguments, score_rule=test.score_rule)
+    return replace(case, arguments=task.usual_arguments)
 
 
 def _named(task: Task, options: Options, stored: Sequence[Case]) -> Case:
