@@ -1,8 +1,10 @@
 """The reference contestant's algorithms, and what the adversaries force from them and from others."""
 
+import math
 import statistics
 from contextlib import redirect_stdout
 from dataclasses import replace
+from functools import partial
 from io import StringIO
 from itertools import pairwise, permutations
 from random import Random
@@ -15,6 +17,7 @@ from support import PROBLEMS, cli_json, write
 
 import judge
 from contestant import assignment, tournament
+from contestant.cli import PROBLEMS as CONTESTANT
 from contestant.cli import main as contestant_main
 from contestant.costs import keys_cost, ornaments_cost
 from judge.core.cases import Generated, Given, start_dialogue
@@ -55,6 +58,7 @@ def every_game(solve, n):
 # The most queries for N = 1 to 7. Merge insertion meets the lower bound, ceil(log2(N!)). Binary insertion needs
 # ceil(log2(k)) for the k-th element. With credit, a search among four or more elements becomes a scan.
 WORST_CASES = {
+    "gamble": [0, 1, 3, 6, 9, 13, 15],
     "merge-insertion": [0, 1, 3, 5, 7, 10, 13],
     "binary-insertion": [0, 1, 3, 5, 8, 11, 14],
     "credit": [0, 1, 3, 5, 7, 10, 16],
@@ -72,6 +76,47 @@ def test_every_leaf_of_the_decision_tree_is_a_proved_path(strategy, n):
     assert worst == WORST_CASES[strategy][n - 1]
 
 
+@pytest.mark.parametrize("credit", [0, 1, 2])
+@pytest.mark.parametrize("n", range(2, 8))
+def test_no_leaf_of_the_gambles_decision_tree_is_past_its_limit(n, credit):
+    """The usual credit is more than so small a game can spend."""
+    for told, path in every_game(partial(tournament.gamble, credit=credit), n):
+        assert (sorted(path), set(pairwise(path)) <= set(told)) == (list(range(1, n + 1)), True)
+        assert len(told) <= WORST_CASES["merge-insertion"][n - 1] + credit
+
+
+@pytest.mark.parametrize(("short", "long"), [(m, n) for m in range(4) for n in range(m, 9)])
+def test_a_merge_proves_its_path_within_its_stated_cost(short, long):
+    first, second = list(range(short)), list(range(short, short + long))
+    for told, path in every_game(lambda _, less: tournament.merge(first, second, less), 0):
+        assert sorted(path) == first + second
+        assert set(pairwise(path)) <= {*told, *pairwise(first), *pairwise(second)}
+        assert len(told) <= tournament.merge_cost(short, long)
+
+
+def test_the_closed_form_is_merge_insertions_cost():
+    for n in range(300):
+        assert tournament.merge_insertion_cost(n) == sum(math.ceil(math.log2(3 * k / 4)) for k in range(1, n + 1))
+
+
+@given(st.integers(8, 200), st.integers(0, 16), st.floats(0, 1), st.integers(0, 10**6))
+def test_the_gamble_keeps_its_limit_however_its_luck_runs(n, credit, luck, seed):
+    """The first replies go by luck, and the adversary gives the rest."""
+    random, told = Random(seed), {}
+    adversary = load_problem("tournament").adversary(n, random)
+    lucky_until = random.randint(0, 2 * n)
+
+    def less(a, b):
+        assert (a, b) not in told and (b, a) not in told
+        told[a, b] = random.random() < luck if len(told) < lucky_until else adversary.reply([str(a), str(b)]) == "<"
+        return told[a, b]
+
+    path = tournament.gamble(n, less, credit)
+    assert sorted(path) == list(range(1, n + 1))
+    assert all(told.get((a, b)) or told.get((b, a)) is False for a, b in pairwise(path))
+    assert len(told) <= tournament.merge_insertion_cost(n) + credit
+
+
 @given(st.sampled_from(list(tournament.STRATEGIES.values())), st.integers(8, 120), st.integers(0, 10**6))
 def test_solvers_find_a_path_in_random_tournaments(solve, n, index):
     assert play_tournament(solve, Generated("random", n, index))[0] == "AC"
@@ -79,12 +124,14 @@ def test_solvers_find_a_path_in_random_tournaments(solve, n, index):
 
 def test_the_default_solver_keeps_its_query_counts():
     def queries(family, index=0):
-        verdict, count = play_tournament(tournament.STRATEGIES["credit"], Generated(family, 1000, index))
+        verdict, count = play_tournament(
+            tournament.STRATEGIES[CONTESTANT["tournament"].strategies[0]], Generated(family, 1000, index)
+        )
         assert verdict == "AC"
         return count
 
     assert max(map(queries, [*load_problem("tournament").families(), "adversary"])) <= 8657
-    assert statistics.mean(queries("random", index) for index in range(10)) <= 3100
+    assert statistics.mean(queries("random", index) for index in range(10)) <= 1560
 
 
 @pytest.mark.parametrize(("strategy", "forced"), [("binary-insertion", 8977), ("merge-insertion", 8641)])
