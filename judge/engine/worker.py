@@ -55,6 +55,8 @@ def main(links: list[int]) -> NoReturn:
         gc.freeze()
         while True:
             _Link.pool.send(_execute(_Link.pool.recv()))
+    with suppress(Dismissed):
+        SYSTEM.end_worker()
     os._exit(0)
 
 

@@ -88,6 +88,10 @@ class System(ABC):
     def start_worker(self, links: Sequence[int], on_progress: Callable[[], None]) -> Channel:
         """Set up this process as a worker. The I/O loops call `on_progress` for each tick that they handle."""
 
+    def end_worker(self) -> None:
+        """Free what was kept from job to job."""
+        return
+
     @abstractmethod
     def working(self) -> AbstractContextManager[None]:
         """Wraps one job. The timer ticks only inside it."""

@@ -19,6 +19,9 @@ class Attempts:
         self._scratch, self._readable = scratch, readable
         self._last: deque[tuple[str, int]] = deque(maxlen=_KEPT)
 
+    def clear(self) -> None:
+        self._last.clear()
+
     def note(self, path: str, flags: int) -> None:
         if path and not path.startswith(_PROBED_FOLDERS) and not path.endswith(_PROBED_NAMES):
             self._last.append((path, flags))

@@ -3,12 +3,11 @@
 The worker adopts every process whose parent has ended, so no process can escape by leaving its group.
 """
 
-import fcntl
 import os
-import resource
 import signal
+import time
 from collections.abc import Callable
-from contextlib import AbstractContextManager, ExitStack, nullcontext
+from contextlib import AbstractContextManager, ExitStack, nullcontext, suppress
 from dataclasses import replace
 
 from judge.core.errors import JudgeError
@@ -18,14 +17,13 @@ from judge.process.command import Command
 from judge.process.linux import cores, idleness, libc, procfs
 from judge.process.linux.attempts import Attempts
 from judge.process.linux.cputime import CpuMeter
+from judge.process.linux.launcher import Launcher, LaunchFailed, reserve_descriptor
 from judge.process.linux.usage import MemoryMeter, fills_disk
 from judge.process.posix.child import PosixChild
-from judge.process.posix.rlimits import basic_rlimits, soft_and_hard
+from judge.process.posix.pipes import PosixPipes
+from judge.process.posix.rlimits import basic_rlimits
 
-# A process inherits its parent's peak memory figure, so the program must be forked from something tiny.
-# This shell forks. Its child kills it, and then waits for one line of input. The worker adopts the child, sets its
-# limits, and sends that line. (A background job of the shell would also be adopted, but it would ignore SIGINT.)
-_LAUNCHER = ("/bin/sh", "-c", '(kill -9 $$; read -r _ && exec "$@"); exit 1', "judge")
+_MAX_IDLE_LAUNCHERS = 3
 _PEEK = os.WEXITED | os.WNOHANG | os.WNOWAIT
 
 
@@ -36,9 +34,47 @@ class Children:
         libc.adopt_orphans()
         self._oom_kills = procfs.oom_kills()
         self._owns_strays: dict[LinuxChild, bool] = {}
+        self._reserved = reserve_descriptor()
+        self._launchers: set[Launcher] = set()
+        self._idle: dict[tuple[Command, Limits], Launcher] = {}  # the least recently used first
 
     def start(self, command: Command, limits: Limits, owns_strays: bool) -> "LinuxChild":
         return LinuxChild(command, limits, self, owns_strays)
+
+    def launch(self, command: Command, limits: Limits) -> tuple[Launcher, int, PosixPipes]:
+        """Give the launcher to `retire` when the program has ended."""
+        if used := self._idle.pop((command, limits), None):
+            with suppress(LaunchFailed, OSError):
+                return self._launch_by(used)
+        try:
+            # No RLIMIT_DATA: AddressSanitizer cannot start under one.
+            return self._launch_by(Launcher(command, basic_rlimits(limits), self._reserved))
+        except LaunchFailed as said:
+            raise JudgeError(f"the program could not be started (see 'ulimit -u' and free memory): {said}") from None
+
+    def retire(self, launcher: Launcher, command: Command, limits: Limits) -> None:
+        if not launcher.is_reusable or (command, limits) in self._idle:
+            self._close(launcher)
+            return
+        self._idle[command, limits] = launcher
+        if len(self._idle) > _MAX_IDLE_LAUNCHERS:
+            self._close(self._idle.pop(next(iter(self._idle))))
+
+    def close(self) -> None:
+        while self._idle:
+            self._close(self._idle.popitem()[1])
+
+    def _launch_by(self, launcher: Launcher) -> tuple[Launcher, int, PosixPipes]:
+        self._launchers.add(launcher)
+        try:
+            return launcher, *launcher.launch()
+        except BaseException:
+            self._close(launcher)
+            raise
+
+    def _close(self, launcher: Launcher) -> None:
+        self._launchers.remove(launcher)
+        launcher.close()
 
     def add(self, child: "LinuxChild", owns_strays: bool) -> None:
         self._owns_strays[child] = owns_strays
@@ -53,13 +89,11 @@ class Children:
 
     def roots_of(self, child: "LinuxChild") -> list[int]:
         """The worker's child processes that belong to a program: its first process, and adopted ones."""
-        try:
-            os.waitid(os.P_ALL, 0, _PEEK)
-        except ChildProcessError:  # There are none. That is how most cases end, and this is faster than /proc.
-            return []
         return [pid for pid in procfs.own_children() if self._belongs_to(child, pid)]
 
     def _belongs_to(self, child: "LinuxChild", pid: int) -> bool:
+        if any(launcher.owns(pid) for launcher in self._launchers):
+            return False
         group = os.getpgid(pid)
         for candidate in self._owns_strays:
             if pid == candidate.pid or group == candidate.group:
@@ -77,6 +111,7 @@ class LinuxChild(PosixChild):
         self._disk_is_limited = command.folder is None  # A compiler's caches need more room.
         self._memory = MemoryMeter(limits.memory_mib)
         self._cpu = CpuMeter()
+        self._all_ended = False
         self._tree = procfs.Tree()  # as last measured
         super().__init__(command, limits)
 
@@ -88,6 +123,8 @@ class LinuxChild(PosixChild):
                     self._wait(pid, os.WNOHANG)
 
     def kill(self) -> None:
+        if self._all_ended:
+            return
         if self.running:
             self._kill_group()
         while roots := self._children.roots_of(self):  # As each one dies, the worker adopts its children.
@@ -99,6 +136,7 @@ class LinuxChild(PosixChild):
         if self.running:  # /proc did not show it.
             super().kill()
         self.record_usage(self._cpu.clocked_seconds(), 0)
+        self._all_ended = True
 
     def measure(self) -> Usage:
         tree = self._tree = procfs.measure(self._children.roots_of(self))
@@ -136,44 +174,25 @@ class LinuxChild(PosixChild):
             return Stop.DISK
         return None
 
-    def _start(self, command: Command, cleanup: ExitStack) -> None:
-        rlimits = basic_rlimits(self.limits)  # No RLIMIT_DATA: AddressSanitizer cannot start under one.
-        options: dict[str, object] = {"cwd": command.folder}
-        argv = command.argv
-        if command.sandbox:
-            from judge.process.linux.sandbox import enclose
-
-            cell = cleanup.enter_context(enclose(command.sandbox, argv[0], command.folder, rlimits))
-            options = {"cwd": cell.scratch, "env": cell.environment, "preexec_fn": cell.enter}
-            rlimits = cell.resource_limits
-            if cell.account:
-                argv, rlimits = tuple(map(cell.account.with_copies, argv)), {}  # It sets its limits itself.
-                self._looking = cell.account.looking
-            self._scratch, self._attempts = cell.scratch, cell.attempts
-        self._input_inode = os.fstat(self.pipes.input).st_ino
-        lifeline, held_end = os.pipe()
-        cleanup.callback(os.close, held_end)
-        cleanup.callback(os.close, lifeline)
-        self._spawn((*_LAUNCHER, *argv), pass_fds=[lifeline], **options)
+    def _connect(self, command: Command, cleanup: ExitStack) -> None:
+        launcher, self.pid, self.pipes = self._children.launch(command, self.limits)
+        self.group, self._started = self.pid, time.monotonic()
         self._children.add(self, self._owns_strays)
-        cleanup.callback(self._children.remove, self)
-        cleanup.callback(self._cpu.close)
-        cleanup.callback(self.kill)
-        self._adopt(rlimits, lifeline)
+        cleanup.callback(self._end, launcher, command)
+        self._input_inode = os.fstat(self.pipes.input).st_ino
+        if cell := launcher.cell:
+            self._scratch, self._attempts = cell.scratch, cell.attempts
+            if cell.account:
+                self._looking = cell.account.looking
 
-    def _adopt(self, rlimits: dict[int, int], lifeline: int) -> None:
-        if self._process.wait() != -signal.SIGKILL:
-            self.pipes.drain_stderr()
-            said = self.pipes.stderr_text().strip()
-            raise JudgeError(f"the program could not be started (see 'ulimit -u' and free memory): {said}")
-        [self.pid] = [pid for pid in self._children.roots_of(self) if os.getpgid(pid) == self.group]
-        for kind, value in rlimits.items():
-            resource.prlimit(self.pid, kind, soft_and_hard(kind, value))
-        # If the worker itself is killed, its end of this pipe closes, and the kernel kills the program's group.
-        fcntl.fcntl(lifeline, fcntl.F_SETOWN, -self.group)
-        fcntl.fcntl(lifeline, fcntl.F_SETSIG, signal.SIGKILL)
-        fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
-        self.pipes.send(b"\n")
+    def _end(self, launcher: Launcher, command: Command) -> None:
+        try:
+            self.kill()
+        finally:
+            self._cpu.close()
+            self.pipes.close()
+            self._children.remove(self)
+            self._children.retire(launcher, command, self.limits)
 
     def _is_own_peak(self, maxrss: int) -> bool:
         return True  # The launcher is too small to matter.

@@ -29,6 +29,13 @@ def pin() -> None:
             return
 
 
+def share_with(pid: int) -> None:
+    """Put a process on the worker's core, if that has one."""
+    if _claim:
+        with suppress(OSError):
+            os.sched_setaffinity(pid, os.sched_getaffinity(0))
+
+
 def release(threads: Iterable[int]) -> None:
     """Let a program's threads use every core. On one core, a thread that busy-waits for another wastes CPU time."""
     for thread in threads:

@@ -64,6 +64,9 @@ class LinuxSystem(PosixSystem):
         self._children = Children()
         return super().start_worker(links, on_progress)
 
+    def end_worker(self) -> None:
+        self._children.close()
+
     def working(self) -> AbstractContextManager[None]:
         from judge.process.linux.cores import pin
 

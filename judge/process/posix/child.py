@@ -38,10 +38,9 @@ class PosixChild(Child):
         super().__init__(limits)
         self._reaped_cpu_seconds = 0.0
         self._variables = command.variables
+        self._process: subprocess.Popen[bytes] | None = None
         with _naming_shortages(), ExitStack() as cleanup:
-            self.pipes = PosixPipes(command.tty)
-            cleanup.callback(self.pipes.close)
-            self._start(command, cleanup)
+            self._connect(command, cleanup)
             self._cleanup = cleanup.pop_all()
 
     def close(self) -> None:
@@ -73,6 +72,12 @@ class PosixChild(Child):
     def _tasks_of_user(self) -> int:
         """How many processes and threads the user is known to run."""
         return 0
+
+    def _connect(self, command: Command, cleanup: ExitStack) -> None:
+        """Set `pipes`, `pid` and `group`."""
+        self.pipes = PosixPipes.new(command.tty)
+        cleanup.callback(self.pipes.close)
+        self._start(command, cleanup)
 
     def _start(self, command: Command, cleanup: ExitStack) -> None:
         if command.sandbox:
@@ -111,7 +116,9 @@ class PosixChild(Child):
         peak_mib = usage.ru_maxrss / _MAXRSS_PER_MIB if self._is_own_peak(usage.ru_maxrss) else 0
         self.record_usage(self._reaped_cpu_seconds, peak_mib)
         if pid == self.pid and self.running:
-            self.status = self._process.returncode = os.waitstatus_to_exitcode(status)
+            self.status = os.waitstatus_to_exitcode(status)
+            if self._process:
+                self._process.returncode = self.status
             self.wall_seconds = time.monotonic() - self._started
 
     def _is_own_peak(self, maxrss: int) -> bool:

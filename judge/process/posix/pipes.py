@@ -17,22 +17,31 @@ _CLOSED = -1
 
 
 class PosixPipes(Pipes):
-    def __init__(self, tty: bool) -> None:
+    def __init__(self, ends: tuple[int, int, int], program_ends: tuple[int, ...] = ()) -> None:
+        """`ends` are the judge's: non-blocking, and for the program's input, output and standard error."""
         super().__init__()
         self._read: Callable[[int, int], bytes] = os.read
-        self._is_terminal = tty
-        their_input, self.input = os.pipe()
-        self.errors, their_errors = os.pipe()
+        self._is_terminal = False
+        self.input, self.output, self.errors = ends
+        self.program_ends = program_ends
+        self._open = {*ends, *program_ends}
+
+    @classmethod
+    def new(cls, tty: bool) -> Self:
+        their_input, our_input = os.pipe()
+        our_errors, their_errors = os.pipe()
+        read: Callable[[int, int], bytes] = os.read
         if tty:
             from judge.process.posix.terminal import open_terminal
 
-            self.output, their_output, self._read = open_terminal()
+            our_output, their_output, read = open_terminal()
         else:
-            self.output, their_output = os.pipe()
-        self.program_ends = (their_input, their_output, their_errors)
-        self._open = {self.input, self.output, self.errors, *self.program_ends}
-        for descriptor in (self.input, self.output, self.errors):
+            our_output, their_output = os.pipe()
+        for descriptor in (our_input, our_output, our_errors):
             os.set_blocking(descriptor, False)
+        pipes = cls((our_input, our_output, our_errors), (their_input, their_output, their_errors))
+        pipes._read, pipes._is_terminal = read, tty
+        return pipes
 
     def close(self) -> None:
         self._close(*self._open)

@@ -1,0 +1,259 @@
+"""Starts programs from a small shell, which lasts for as long as the same command is run again.
+
+A process inherits its parent's peak memory figure, so a program must be forked from something tiny. The launcher forks
+twice, and the middle process exits. That leaves a *standby*: a shell that the worker has adopted, and that waits for one
+line before it becomes the program. The launcher prepares the next standby while the program runs, on any core. It is
+confined once, so a further case in the sandbox costs little more than one outside.
+
+A shell cannot be handed new descriptors. So the launcher holds the three pipes by O_PATH, which is neither a reader nor
+a writer, and both sides open them anew for each run. The kernel empties a pipe when its last end is closed.
+"""
+
+import fcntl
+import os
+import resource
+import select
+import signal
+import socket
+import subprocess
+import time
+from contextlib import ExitStack, suppress
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+from judge.process.command import Command, changed
+from judge.process.linux import cores
+from judge.process.posix.pipes import PosixPipes
+from judge.process.posix.rlimits import soft_and_hard
+
+if TYPE_CHECKING:
+    from judge.process.linux.sandbox import Cell
+
+# Descriptor {link} is a socket to the worker. The launcher waits in $(...) until its standby has become the program.
+# `trap` undoes what `&` does to SIGINT and SIGQUIT.
+_SCRIPT = """\
+exec 3<&0 4>&1 5>&2 <&{link} >&{link} 2>&{link}
+read -r _ || exit
+while [ -z "$(
+    {{
+        trap - INT QUIT
+        read -r _ <&{link} || {{ echo stop; exit; }}
+        exec <{source}3 3>&1 >{source}4 2>{source}5 4>&- 5>&-
+        echo >&{link}
+        exec "$@" 3>&- {link}>&-
+    }} &
+    echo $! >&{link}
+)" ]; do :; done
+"""
+_FIRST_FREE, _FIRST_UNNAMED = 6, 10  # The script uses the descriptors below 6, and a shell can name none from 10 on.
+_MAX_RUNS = 500  # The launcher has the program's limit on CPU time.
+_SECONDS_WHEN_USED = 1.0  # A program in the same sandbox may have stopped it.
+_SECONDS_WHEN_NEW = 15.0
+
+
+class LaunchFailed(Exception):
+    pass
+
+
+def reserve_descriptor() -> int:
+    """One that a shell can name. A worker calls this first, while it has few."""
+    with open(os.devnull) as placeholder:
+        return fcntl.fcntl(placeholder, fcntl.F_DUPFD_CLOEXEC, _FIRST_FREE)
+
+
+class Launcher:
+    def __init__(self, command: Command, rlimits: dict[int, int], reserved: int) -> None:
+        self.cell: Cell | None = None
+        self._runs = 0
+        self._heard = b""
+        self._paths: list[int] = []  # the pipes, if they can be opened anew
+        self._shell: subprocess.Popen[bytes] | None = None
+        with ExitStack() as cleanup:
+            self._start(command, rlimits, reserved, cleanup)
+            self._cleanup = cleanup.pop_all()
+
+    def close(self) -> None:
+        self._cleanup.close()
+
+    @property
+    def is_reusable(self) -> bool:
+        """Ask when a program has ended. What it left in its scratch folder must not reach the next run."""
+        if not self._paths or self._runs >= _MAX_RUNS:
+            return False
+        try:
+            return not (self.cell and os.listdir(self.cell.scratch))
+        except OSError:
+            return False
+
+    def owns(self, pid: int) -> bool:
+        """Whether this child of the worker is the shell or its standby. A standby's id comes before it is adopted."""
+        if self._shell is None or self._shell.returncode is not None:
+            return False
+        if pid == self._shell.pid:
+            return True
+        line = b"%d" % pid
+        if line not in self._heard.split():
+            with suppress(OSError):
+                self._heard += self._link.recv(4096, socket.MSG_DONTWAIT)
+        return line in self._heard.split()
+
+    def launch(self) -> tuple[int, PosixPipes]:
+        """Turn the standby into the program, in a process group of its own. After a failure, close the launcher."""
+        deadline = time.monotonic() + (_SECONDS_WHEN_USED if self._runs else _SECONDS_WHEN_NEW)
+        pid = self._adopt(deadline)
+        if self.cell:
+            self.cell.attempts.clear()
+        if not self._paths:
+            self._end_shell()  # It holds the program's ends of the pipes.
+        pipes = self._reopened_pipes() if self._runs else self._first_pipes
+        self._runs += 1
+        try:
+            # If the worker is killed, its end of this pipe closes, and the kernel kills the program's group.
+            fcntl.fcntl(self._lifeline, fcntl.F_SETOWN, -pid)
+            self._link.send(b"\n")
+            if said := self._read_line(deadline):
+                raise LaunchFailed(said.decode(errors="replace"))
+        except BaseException:
+            pipes.close()
+            _kill_and_wait(pid)
+            raise
+        return pid, pipes
+
+    def _reopened_pipes(self) -> PosixPipes:
+        source, sink, errors = self._paths
+        return PosixPipes((_reopen(source, os.O_WRONLY), _reopen(sink, os.O_RDONLY), _reopen(errors, os.O_RDONLY)))
+
+    def _adopt(self, deadline: float) -> int:
+        line = self._read_line(deadline)
+        if not line.isdigit():
+            raise LaunchFailed(line.decode(errors="replace"))
+        pid = int(line)
+        while True:
+            try:
+                if os.waitid(os.P_PID, pid, os.WEXITED | os.WSTOPPED | os.WNOHANG | os.WNOWAIT):
+                    raise LaunchFailed("the waiting process was killed or stopped")
+                break
+            except ChildProcessError:  # The middle process has not exited yet.
+                if time.monotonic() > deadline:
+                    raise LaunchFailed("the waiting process is lost") from None
+                time.sleep(0.0001)
+        os.setpgid(pid, pid)
+        cores.share_with(pid)
+        return pid
+
+    def _read_line(self, deadline: float) -> bytes:
+        while b"\n" not in self._heard:
+            ready = select.select([self._link], [], [], max(0, deadline - time.monotonic()))[0]
+            if not (ready and (chunk := self._link.recv(4096))):
+                raise LaunchFailed("the shell that starts it " + ("has ended" if ready else "does not answer"))
+            self._heard += chunk
+        line, _, self._heard = self._heard.partition(b"\n")
+        return line
+
+    def _start(self, command: Command, rlimits: dict[int, int], reserved: int, cleanup: ExitStack) -> None:
+        argv, environment = command.argv, None
+        options: dict[str, Any] = {"cwd": command.folder}
+        if command.sandbox:
+            from judge.process.linux.sandbox import enclose
+
+            cell = self.cell = cleanup.enter_context(enclose(command.sandbox, argv[0], command.folder, rlimits))
+            options, environment, rlimits = (
+                {"cwd": cell.scratch, "preexec_fn": cell.enter},
+                cell.environment,
+                cell.resource_limits,
+            )
+            if cell.account:
+                argv, rlimits = tuple(map(cell.account.with_copies, argv)), {}  # It sets its limits itself.
+        if command.variables:
+            environment = changed(os.environ if environment is None else environment, command.variables)
+
+        pipes = self._first_pipes = PosixPipes.new(command.tty)
+        cleanup.callback(pipes.close)
+        runs_once = command.tty or command.folder or (self.cell and self.cell.account) or not _can_reopen_pipes()
+        for end in () if runs_once else pipes.program_ends:
+            self._paths.append(_reopen(end, os.O_PATH))
+            cleanup.callback(os.close, self._paths[-1])
+        stdin, stdout, stderr = self._paths or pipes.program_ends
+        self._lifeline = _lifeline(cleanup)
+        script = _SCRIPT.format(link=reserved, source="&" if runs_once else "/proc/self/fd/")
+        self._link, far_end = socket.socketpair()
+        cleanup.enter_context(self._link)
+        with far_end, open(os.devnull) as placeholder:
+            os.dup2(far_end.fileno(), reserved, inheritable=False)
+            try:
+                self._shell = subprocess.Popen(
+                    ["/bin/sh", "-c", script, "judge", *argv],
+                    stdin=stdin,
+                    stdout=stdout,
+                    stderr=stderr,
+                    env=environment,
+                    pass_fds=[reserved, self._lifeline],
+                    process_group=0,
+                    **options,
+                )
+            finally:
+                os.dup2(placeholder.fileno(), reserved, inheritable=False)
+        cleanup.callback(self._end_group, self._shell.pid)
+        pipes.close_program_ends()
+        for kind, value in rlimits.items():
+            resource.prlimit(self._shell.pid, kind, soft_and_hard(kind, value))
+        if not runs_once:
+            cores.release([self._shell.pid])
+        self._link.send(b"\n")
+
+    def _end_shell(self) -> None:
+        assert self._shell
+        self._shell.kill()
+        self._shell.wait()
+
+    def _end_group(self, group: int) -> None:
+        assert self._shell
+        if self._shell.returncode is not None:
+            return
+        os.killpg(group, signal.SIGKILL)
+        self._shell.wait()
+        with suppress(ChildProcessError):
+            while True:
+                os.waitpid(-group, 0)
+
+
+def _lifeline(cleanup: ExitStack) -> int:
+    """The end of a pipe that sends SIGKILL to its owner when the worker's end closes."""
+    low_end, held_end = os.pipe()
+    cleanup.callback(os.close, held_end)
+    try:
+        end = fcntl.fcntl(low_end, fcntl.F_DUPFD_CLOEXEC, _FIRST_UNNAMED)
+    finally:
+        os.close(low_end)
+    cleanup.callback(os.close, end)
+    fcntl.fcntl(end, fcntl.F_SETSIG, signal.SIGKILL)
+    fcntl.fcntl(end, fcntl.F_SETFL, os.O_ASYNC)
+    return end
+
+
+def _kill_and_wait(pid: int) -> None:
+    with suppress(ProcessLookupError, ChildProcessError):
+        os.kill(pid, signal.SIGKILL)
+        os.waitpid(pid, 0)
+
+
+def _reopen(descriptor: int, mode: int) -> int:
+    return os.open(f"/proc/self/fd/{descriptor}", mode | os.O_NONBLOCK)
+
+
+@cache
+def _can_reopen_pipes() -> bool:
+    """Whether a pipe that is held by O_PATH opens again, empty. That is so on Linux, but not on all that imitate it."""
+    with suppress(OSError), ExitStack() as cleanup:
+        with ExitStack() as first_use:
+            reader, writer = os.pipe()
+            first_use.callback(os.close, reader)
+            first_use.callback(os.close, writer)
+            path = _reopen(reader, os.O_PATH)
+            cleanup.callback(os.close, path)
+            os.write(writer, b"old")
+        reader = _reopen(path, os.O_RDONLY)
+        cleanup.callback(os.close, reader)
+        os.close(_reopen(path, os.O_WRONLY))
+        return os.read(reader, 3) == b""
+    return False
