@@ -11,7 +11,7 @@ from typing import Any, NoReturn, TextIO
 import click
 
 from judge.core.errors import UsageError
-from judge.process.system import HOST
+from judge.process.system import HOST, SYSTEM
 from protocols.violations import printable
 
 FAILED, MISUSED, JUDGE_FAILED, INTERRUPTED = 1, 2, 3, 130
@@ -22,6 +22,7 @@ _REDRAW_SECONDS = 0.1
 class Command(click.Command):
     def invoke(self, ctx: click.Context) -> Any:
         signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))  # so that clean-ups run
+        SYSTEM.owns_process = True
         for stream in (sys.__stdout__, sys.__stderr__):
             if stream:
                 stream.reconfigure(errors="backslashreplace")

@@ -18,7 +18,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 from judge.core.errors import UsageError
 from judge.core.results import Listen
 from judge.core.verdicts import describe_status
-from judge.engine.worker import Kind
+from judge.engine.worker import Kind, main
 from judge.process.system import SYSTEM
 
 Result = TypeVar("Result")
@@ -57,7 +57,8 @@ class _Ticket(NamedTuple):
 
 class _Worker:
     def __init__(self, share_streams: bool) -> None:
-        self._launched = SYSTEM.launch_worker(["-P", "-c", _START, str(Path(__file__).parents[2])], share_streams)
+        arguments = ["-P", "-c", _START, str(Path(__file__).parents[2])]
+        self._launched = SYSTEM.fork_worker(main, share_streams) or SYSTEM.launch_worker(arguments, share_streams)
         self.process, self.channel = self._launched.process, self._launched.channel
         self.tickets: deque[_Ticket] = deque()
         self.is_quick = False  # whether its last job was

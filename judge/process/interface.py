@@ -5,11 +5,10 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn, Protocol
 
 if TYPE_CHECKING:  # The main process imports this module, and needs none of these.
     from multiprocessing.connection import _ConnectionBase
-    from subprocess import Popen
 
     from judge.core.facts import Limits
     from judge.process.child import Child
@@ -30,10 +29,18 @@ class Dismissed(BaseException):
     """The judge was interrupted or killed, so the worker cleans up and exits."""
 
 
+class Running(Protocol):
+    """What the pool needs of a `subprocess.Popen`."""
+
+    def kill(self) -> None: ...
+
+    def wait(self, timeout: float | None = None) -> int: ...
+
+
 class WorkerProcess(ABC):
     """A worker, as the pool sees it."""
 
-    process: Popen[bytes]
+    process: Running
     channel: Channel
 
     @abstractmethod
@@ -50,6 +57,7 @@ class WorkerProcess(ABC):
 
 
 class System(ABC):
+    owns_process = False  # True in the `judge` command. A library must not copy the process that calls it.
     has_terminals = True  # whether a program's output can be a terminal
     guarantees: tuple[str, ...]  # what the limits promise on this system, as lines for `judge doctor`
 
@@ -81,6 +89,10 @@ class System(ABC):
     @abstractmethod
     def launch_worker(self, arguments: Sequence[str], share_streams: bool) -> WorkerProcess:
         """Run Python with these arguments, followed by some numbers: the `links` for `start_worker`."""
+
+    def fork_worker(self, main: Callable[[list[int]], NoReturn], share_streams: bool) -> WorkerProcess | None:
+        """A quicker start: `main` gets the `links` in a copy of this process. None where that is not safe."""
+        return None
 
     # For a worker
 

@@ -1,9 +1,9 @@
 """Starts programs from a small shell, which lasts for as long as the same command is run again.
 
 A process inherits its parent's peak memory figure, so a program must be forked from something tiny. The launcher forks
-twice, and the middle process exits. That leaves a *standby*: a shell that the worker has adopted, and that waits for one
-line before it becomes the program. The launcher prepares the next standby while the program runs, on any core. It is
-confined once, so a further case in the sandbox costs little more than one outside.
+twice, and the middle process exits. That leaves a *standby*: a shell that the worker has adopted, and that waits for
+one line before it becomes the program. The launcher prepares the next standby while the program runs, on any core. It
+is confined once, so a further case in the sandbox costs little more than one outside.
 
 A shell cannot be handed new descriptors. So the launcher holds the three pipes by O_PATH, which is neither a reader nor
 a writer, and both sides open them anew for each run. The kernel empties a pipe when its last end is closed.

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NoReturn
 
 from judge.process.posix.system import PosixSystem
 
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from judge.core.facts import Limits
     from judge.process.child import Child
     from judge.process.command import Command
-    from judge.process.interface import Channel
+    from judge.process.interface import Channel, WorkerProcess
 
 
 class LinuxSystem(PosixSystem):
@@ -57,6 +57,12 @@ class LinuxSystem(PosixSystem):
         from judge.process.linux.quota import most_workers
 
         return most_workers(super().usable_cores())
+
+    def fork_worker(self, main: Callable[[list[int]], NoReturn], share_streams: bool) -> WorkerProcess | None:
+        from judge.process.linux.forking import ForkedWorker
+
+        has_one_thread = len(os.listdir("/proc/self/task")) == 1
+        return ForkedWorker(main, share_streams) if self.owns_process and has_one_thread else None
 
     def start_worker(self, links: Sequence[int], on_progress: Callable[[], None]) -> Channel:
         from judge.process.linux.child import Children

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 
 class PosixWorker(WorkerProcess):
+    process: subprocess.Popen[bytes]
+
     def __init__(self, arguments: Sequence[str], share_streams: bool) -> None:
         self.channel, far_end = Pipe()
         streams = None if share_streams else subprocess.DEVNULL
