@@ -7,7 +7,7 @@ import tempfile
 
 import click
 
-from benchmarks import adversaries, classroom, diagnosis, load, queries, scale, speed, windows
+from benchmarks import adversaries, classroom, cluster, diagnosis, load, queries, scale, speed, windows
 from judge.reports.layout import section, table
 
 BENCHMARKS = {
@@ -15,6 +15,7 @@ BENCHMARKS = {
     "pairs": speed.pairs,
     "connect": speed.connect,
     "class": classroom.grading,
+    "cluster": cluster.overhead,
     "stress": diagnosis.stress,
     "deadlocks": diagnosis.deadlocks,
     "queries": queries.counts,

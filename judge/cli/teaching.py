@@ -95,6 +95,7 @@ def check(
 @click.option("--column", metavar="NAME", help="The roster's assignment that gets the marks.")
 @click.option("--adjust", type=options.PATH, metavar="FILE", help="A CSV with student, points and comment.")
 @click.option("--fresh", is_flag=True, help="Judge everything anew, and drop the rows of students not in SUBMISSIONS.")
+@click.option("--scheduler", metavar="ADDRESS", help="Grade on the Dask cluster that has this scheduler.")
 @options.flags
 @options.jobs
 @no_sandbox
@@ -106,6 +107,7 @@ def grade(
     column: str | None,
     adjust: Path | None,
     fresh: bool,
+    scheduler: str | None,
     flags: tuple[str, ...],
     jobs: int | None,
     no_sandbox: bool,
@@ -113,9 +115,8 @@ def grade(
     """Grade a class.
 
     SUBMISSIONS is a folder or a zip with a folder or a file for each student. Run it again with the same --out to
-    resume, or to regrade only what has changed. Other students keep their rows.
-    The roster and the adjustments are stored there, and hold until you
-    give new ones.
+    resume, or to regrade only what has changed. Other students keep their rows. The roster and the adjustments are
+    stored there, and hold until you give new ones.
     """
     from judge.engine.options import Options
     from judge.engine.session import NoSandbox
@@ -126,7 +127,8 @@ def grade(
     chosen = Options(flags=flags, jobs=jobs, sandbox=not no_sandbox)
     try:
         with status_line() as status:
-            grades = grade_class(lab, submissions, out, chosen, status.show, CourseFiles(roster, column, adjust), fresh)
+            files = CourseFiles(roster, column, adjust)
+            grades = grade_class(lab, submissions, out, chosen, status.show, files, fresh, scheduler)
             write_gradebook(grades, out)
     except NoSandbox as error:
         fail(MISUSED, f"{error}. To run submissions with all of your own rights, add --no-sandbox")

@@ -2,6 +2,7 @@
 
 import shutil
 import unicodedata
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,7 +10,8 @@ from judge.core.errors import UsageError
 from judge.engine.options import Options
 from judge.engine.session import Session
 from judge.files import make_folder, remove_drafts
-from judge.languages.configuring import SETTINGS_FILE
+from judge.languages.configuring import SETTINGS_FILE, local_tables
+from judge.workflows.lab.cluster import connect, grade_on_cluster
 from judge.workflows.lab.copies import Copies
 from judge.workflows.lab.course import Course, CourseFiles
 from judge.workflows.lab.downloads import read_class
@@ -27,13 +29,20 @@ _PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ð": "d", "æ"
 
 
 def grade_class(
-    lab_file: Path, submissions: Path, out: Path, options: Options, tell: Tell, files: CourseFiles, fresh: bool = False
+    lab_file: Path,
+    submissions: Path,
+    out: Path,
+    options: Options,
+    tell: Tell,
+    files: CourseFiles,
+    fresh: bool = False,
+    scheduler: str | None = None,
 ) -> Grades:
     copies, given = Copies(out), submissions.resolve()
     ours = [out / "students", copies.folder] if given.exists() else []
     if given == out.resolve() or any(given.is_relative_to(folder.resolve()) for folder in ours):
         raise UsageError("--out must be another folder than the submissions")
-    with Session(options) as session:
+    with nullcontext() if scheduler is None else connect(scheduler) as client, Session(options) as session:
         lab = read_lab(session, lab_file, untrusted=submissions)
         rows = read_rows(out, may_be_damaged=fresh)
         skip = [lab_file, out, submissions / SETTINGS_FILE, *files.paths]
@@ -51,8 +60,11 @@ def grade_class(
                 journal.forget()
             work = out.resolve() / _WORK
             grading = Grading(session, lab, journal, work, tell)
-            grading.run(students, with_reference=True)
-            explain_failures(grading, students)
+            if client:
+                grade_on_cluster(client, grading, students, local_tables(untrusted=submissions))
+            grading.run(students, with_reference=True)  # After a cluster's work, only the reference is left.
+            if not client:
+                explain_failures(grading, students)
             shutil.rmtree(work, ignore_errors=True)
             judged = with_notes(lab, students, map(grading.marks_of, students))
             marks = earlier.merge(judged, lab, grading.basis)

@@ -1,25 +1,21 @@
 """Writes a Gradescope autograder. `autograding` is the program that it runs."""
 
 import json
-import os
 import shutil
 import zipfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from judge.core.cases import Test
-from judge.core.errors import UsageError
 from judge.core.results import FORMAT
 from judge.engine.options import Options
 from judge.engine.session import Session
-from judge.files import make_empty_folder, read_text, write_bytes
+from judge.files import make_empty_folder, write_bytes
 from judge.languages.configuring import local_tables
 from judge.languages.registry import LANGUAGES, Languages
 from judge.languages.toolchains import tools_of
-from judge.tables import list_of, read_toml
-from judge.tasks.copying import portable_copy
 from judge.workflows.lab.autograding import SETTINGS
 from judge.workflows.lab.labfile import Lab, read_lab
+from judge.workflows.lab.parcel import pack
 from judge.workflows.lab.seeds import draw_seed
 from judge.workflows.portable import portable_judge
 
@@ -42,15 +38,13 @@ _PACKAGES = {
 def export_autograder(lab_file: Path, folder: Path, sandbox: bool, warn: Callable[[str], None]) -> Path:
     with Session(Options()) as session:
         lab = read_lab(session, lab_file)
-        problem, problem_files = session.call(portable_copy, lab.task.key)
+        files = portable_judge(with_reference=True)
+        # Each submission is graded on a machine of its own, so all must be handed the same seed.
+        parcel = pack(session, lab, draw_seed(), taken={path.partition("/")[0] for path in files})
     for warning in (*lab.warnings, *_misfits(lab)):
         warn(warning)
-    files = portable_judge(with_reference=True) | problem_files
-    lab_path, lab_files = _lab_files(lab, taken={path.partition("/")[0] for path in files})
-    if problem_files:  # The lab names its problem from its own folder.
-        problem = "../" * lab_path.count("/") + problem
-    settings = {"format": FORMAT, "sandbox": sandbox, "lab": lab_path, "problem": problem, "languages": local_tables()}
-    files |= lab_files | {SETTINGS: f"{json.dumps(settings)}\n".encode()}
+    settings = {"format": FORMAT, "sandbox": sandbox, "lab": parcel.lab, "problem": parcel.problem}
+    files |= parcel.files | {SETTINGS: f"{json.dumps(settings | {'languages': local_tables()})}\n".encode()}
     make_empty_folder(folder)
     for name, data in files.items():
         write_bytes(folder / name, data)
@@ -62,24 +56,6 @@ def export_autograder(lab_file: Path, folder: Path, sandbox: bool, warn: Callabl
         for path in paths:
             archive.write(path, path.relative_to(folder))
     return folder / ARCHIVE
-
-
-def _lab_files(lab: Lab, taken: set[str]) -> tuple[str, dict[str, bytes]]:
-    """The lab file's place, and its copy and inputs, laid out as they are here and apart from the names `taken`."""
-    for table in read_toml(lab.path)["group"]:
-        if pattern := next(filter(os.path.isabs, list_of(str, table, "inputs")), None):
-            raise UsageError(f"Gradescope will not have '{pattern}'; give inputs by their paths from the lab file")
-    items = [item for group in lab.groups for item in group.unseeded if item.file]
-    found = [item.file for item in items] + [item.case.answer for item in items if isinstance(item.case, Test)]
-    inputs = {Path(os.path.abspath(file)) for file in found if file}
-    copy = Path(os.path.abspath(lab.path)).with_name("lab.toml")
-    root = Path(os.path.commonpath([file.parent for file in (copy, *inputs)]))
-    prefix = "lab/" if any(file.relative_to(root).parts[0] in taken for file in (copy, *inputs)) else ""
-    # Each submission is graded on a machine of its own, so all must be handed the same seed.
-    seed_line = f"seed = {draw_seed()}\n" if lab.seed is None else ""
-    contents = {file: file.read_bytes() for file in inputs} | {copy: (seed_line + read_text(lab.path)).encode()}
-    places = {file: prefix + file.relative_to(root).as_posix() for file in contents}
-    return places[copy], {places[file]: data for file, data in contents.items()}
 
 
 def _misfits(lab: Lab) -> Iterator[str]:

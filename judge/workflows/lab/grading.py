@@ -51,15 +51,15 @@ class Grading:
         self.settings = session.settings(work, many=True)
         self._cases = {group.name: group.cases(self.seed) for group in lab.groups}
         self._case_facts = {item: _facts_of(item) for items in self._cases.values() for item in items}
-        self._setting = f"{lab.task.fingerprint()} {session.options.sandbox}"
+        self.setting = f"{lab.task.fingerprint()} {session.options.sandbox}"
         if session.options.flags or session.languages.tables:
-            self._setting += f" {list(session.options.flags)} {session.languages.tables}"
+            self.setting += f" {list(session.options.flags)} {session.languages.tables}"
 
     def run(self, submissions: Sequence[Submission], stop_early: bool = False, with_reference: bool = False) -> None:
         """Build and judge. `tell` is called after each case. With `stop_early`, a group ends once it is lost."""
         uploads = {own.upload.digest: own.upload for own in submissions if own.upload}
-        self.build({digest: upload for digest, upload in uploads.items() if self._needs_build(digest)})
-        if with_reference and False in self.lab.task.references and self._needs_build(_REFERENCE):
+        self.build({digest: upload for digest, upload in uploads.items() if self.needs_build(digest)})
+        if with_reference and False in self.lab.task.references and self.needs_build(_REFERENCE):
             unconfined = BuildSettings(included=self.settings.included)
             self.build({_REFERENCE: self.lab.task.references[False]}, unconfined)
         self._judge(stop_early)
@@ -90,7 +90,7 @@ class Grading:
 
     def key(self, digest: str, *facts: object) -> str:
         """Finds something about a program in the memory. `facts` must cover all else that it depends on."""
-        return hashlib.sha256(" ".join(map(str, [digest, self._setting, *facts])).encode()).hexdigest()[:32]
+        return hashlib.sha256(" ".join(map(str, [digest, self.setting, *facts])).encode()).hexdigest()[:32]
 
     def first_failure(self, digest: str) -> Failed | None:
         """In the first group that it costs."""
@@ -129,10 +129,25 @@ class Grading:
                 self.builds[digest] = replace(build, source=sources[digest])
             self.tell(f"built {done:,} of {len(digests):,} programs")
 
-    def _needs_build(self, digest: str) -> bool:
+    def needs_build(self, digest: str) -> bool:
         if self._failed_build(digest):
             return False
         return self.key(digest, "main") not in self.memory.facts or any(self._cases_left(digest, stop_early=False))
+
+    def has_work(self, digest: str) -> bool:
+        """Whether anything about a program is left to judge or to explain."""
+        failure = self.first_failure(digest)
+        is_unexplained = failure is not None and self.explanation_key(digest, failure) not in self.memory.facts
+        return self.needs_build(digest) or is_unexplained
+
+    def known(self, digest: str) -> dict[str, CaseResult]:
+        found = (pair for group in self._groups(digest) for pair in self._results(digest, group))
+        return {self._case_key(digest, item): result for item, result in found}
+
+    def give_up(self, digest: str, reason: str) -> None:
+        """A JE for a program that could not be judged. One whose cases are all there keeps its marks."""
+        if self.needs_build(digest):
+            self.memory.add(self.key(digest, _BUILD_RULES), CaseResult("build", None, Verdict.JE, reason))
 
     def _judge(self, stop_early: bool) -> None:
         count = sum(len(list(self._cases_left(digest, stop_early=False))) for digest in self.builds)

@@ -1,0 +1,121 @@
+"""What a cluster's worker does: grade one submission, by the same code as a local run."""
+
+import hashlib
+import pickle
+import tempfile
+import threading
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+
+from judge.core.errors import JudgeError
+from judge.core.facts import Rules
+from judge.core.results import CaseResult
+from judge.engine.options import Options
+from judge.engine.session import Session
+from judge.files import write_bytes
+from judge.languages.archive import Upload
+from judge.languages.configuring import Tables
+from judge.languages.program import PACKAGES_FOLDER
+from judge.workflows.lab.explaining import explain_failures
+from judge.workflows.lab.grading import Grading
+from judge.workflows.lab.journal import Memory
+from judge.workflows.lab.labfile import read_lab
+from judge.workflows.lab.parcel import Parcel
+from judge.workflows.lab.submissions import Submission
+
+_PROGRAM_STARTS = (b"#!", b"\x7fELF")
+
+
+@dataclass(frozen=True)
+class Order:
+    """What is the same for all of a run's tasks."""
+
+    parcel: Parcel
+    options: Options
+    tables: Tables
+    setting: str  # the caller's, so that results get the keys of its journal
+    rules: tuple[tuple[Rules, ...], ...]  # of each group's cases; a package's time limit may come from a measurement
+
+
+@dataclass(frozen=True)
+class Work:
+    files: dict[str, bytes]
+    main: str | None
+    known: dict[str, CaseResult]  # from the journal
+
+
+@cache
+def version() -> str:
+    """Two checkouts may have the same version number and still judge differently, so this goes by the code."""
+    files = [file for name in ("judge", "protocols") for file in (PACKAGES_FOLDER / name).rglob("*.py")]
+    digests = sorted(hashlib.sha256(file.read_bytes().replace(b"\r\n", b"\n")).digest() for file in files)
+    return hashlib.sha256(b"".join(digests)).hexdigest()[:12]
+
+
+def grade_one(callers_version: str, run_id: str, order: bytes, work: bytes) -> tuple[Memory, int]:
+    """All that is found, and how many cases were run. The arguments are plain data, so any version can read them."""
+    if callers_version != version():
+        raise JudgeError(f"it has another version of the judge ({version()}, not {callers_version})")
+    bench = _take(run_id) or _Bench(pickle.loads(order))
+    try:
+        found = bench.grade(pickle.loads(work))
+    except BaseException:
+        bench.close()
+        raise
+    with _lock:
+        _idle.setdefault(run_id, []).append(bench)
+    return found
+
+
+def end_run(run_id: str) -> None:
+    while bench := _take(run_id):
+        bench.close()
+
+
+class _Bench:
+    """A lab that is unpacked and loaded. That takes about as long as a submission, so it lasts for the run."""
+
+    def __init__(self, order: Order) -> None:
+        with ExitStack() as cleanup:
+            folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="judge-cluster-")))
+            for name, data in order.parcel.files.items():
+                write_bytes(folder / "lab" / name, data)
+                if data.startswith(_PROGRAM_STARTS):
+                    (folder / "lab" / name).chmod(0o755)
+            session = cleanup.enter_context(Session(order.options))
+            session.hide(folder)
+            lab = read_lab(session, folder / "lab" / order.parcel.lab, order.parcel.problem, tables=order.tables)
+            groups = []
+            for group, rules in zip(lab.groups, order.rules, strict=True):
+                items = (replace(item, rules=own) for item, own in zip(group.unseeded, rules, strict=True))
+                groups.append(replace(group, unseeded=tuple(items)))
+            self._grading = Grading(session, replace(lab, groups=tuple(groups)), Memory(0), folder / "work", _ignore)
+            self._grading.setting = order.setting
+            self.close = cleanup.pop_all().close
+
+    def grade(self, work: Work) -> tuple[Memory, int]:
+        grading = self._grading
+        grading.memory, grading.builds, grading.cases_run = Memory(0), {}, 0
+        grading.memory.results.update(work.known)
+        submission = Submission("student", "student", Upload(work.files, work.main, grading.session.languages))
+        grading.run([submission])
+        explain_failures(grading, [submission])
+        return grading.memory, grading.cases_run
+
+
+_idle: dict[str, list[_Bench]] = {}  # by run; each of a worker's threads needs one of its own
+_lock = threading.Lock()
+
+
+def _take(run_id: str) -> _Bench | None:
+    with _lock:
+        benches = _idle.pop(run_id, [])
+        if len(benches) > 1:
+            _idle[run_id] = benches[1:]
+        return benches[0] if benches else None
+
+
+def _ignore(progress: str) -> None:
+    """The caller counts submissions."""

@@ -1,0 +1,86 @@
+"""`judge grade --scheduler`, on a real Dask cluster on loopback. `tox -e cluster` runs these."""
+
+import csv
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from support import EXAMPLES, JUDGE, RIGHT, ROOT, cli, eventually, need_sandbox, refusal, write
+
+from benchmarks.classroom import LAB, write_class
+from benchmarks.cluster import scheduler, worker
+
+pytestmark = pytest.mark.cluster
+
+
+@pytest.fixture(scope="module")
+def address(tmp_path_factory):
+    need_sandbox()
+    with scheduler(tmp_path_factory.mktemp("scheduler")) as started:
+        yield started
+
+
+def rows(out):
+    with open(f"{out}/grades.csv") as file:
+        return list(csv.DictReader(file))
+
+
+def test_a_class_gets_its_local_marks_though_a_worker_is_killed(address):
+    write("lab.toml", LAB)
+    write_class(Path("class"), 12)
+    cli("grade", "lab.toml", "class", "--out=local", status=0)
+    command, journal = (
+        [JUDGE, "grade", "lab.toml", "class", "--out=far", "--scheduler", address],
+        Path("far/journal.jsonl"),
+    )
+    with worker(address) as doomed, worker(address), subprocess.Popen(command) as grading:
+        eventually(lambda: journal.exists() and journal.read_text().count('"result"') >= 4, seconds=120)
+        doomed.kill()
+        assert grading.poll() is None
+        assert grading.wait(timeout=180) == 0
+    assert rows("far") == rows("local")
+    assert " 0 cases run" in cli("grade", "lab.toml", "class", "--out=far", status=0).stdout
+
+
+def test_a_plug_in_and_input_files_travel_with_the_task_and_stay_hidden(address):
+    shutil.copy(EXAMPLES / "peak.py", "peak.py")
+    write("tests/a.in", "2\n0 1")
+    write("lab.toml", "problem = 'peak.py'\n[[group]]\nname = 'a'\npoints = 5\ninputs = 'tests/*.in'")
+    write("class/right.py", "print('answer 2')")
+    write("class/spy.py", "import os; os.listdir(os.path.dirname(__file__) + '/../../..'); print('answer 2')")
+    with worker(address):
+        cli("grade", "lab.toml", "class", "--out=far", "--scheduler", address, status=0)
+    assert [row["score"] for row in rows("far")] == ["5", "0"]
+
+
+@pytest.mark.parametrize(
+    ("fault", "cause"), [("sandbox", "confine"), ("toolchain", "gcc"), ("version", "another version")]
+)
+def test_an_unfit_worker_gives_a_judge_error_and_never_a_zero(address, fault, cause):
+    write("lab.toml", "problem = 'tournament'\n[[group]]\nname = 'a'\npoints = 5\nn = 1")
+    write("class/a.c", '#include <stdio.h>\nint main(void) { puts("answer 1"); }')
+    if fault == "version":
+        shutil.copytree(ROOT / "judge", "other/judge")
+        shutil.copytree(ROOT / "protocols", "other/protocols")
+        write("other/judge/extra.py", "")
+    environment = {
+        "sandbox": {"JUDGE_PORTABLE": "1"},
+        "toolchain": {"PATH": str(Path(sys.executable).parent)},
+        "version": {"PYTHONPATH": os.path.abspath("other")},
+    }[fault]
+    with worker(address, environment):
+        cli("grade", "lab.toml", "class", "--out=far", "--scheduler", address, status=3)
+    [student] = json.loads(Path("far/grades.json").read_text())["students"]
+    assert (student["score"], cause in student["note"]) == (None, True), student["note"]
+    cli("grade", "lab.toml", "class", "--out=far", status=0)
+    assert rows("far")[0]["score"] == "5"
+
+
+def test_a_wrong_address_is_refused():
+    write("lab.toml", LAB)
+    write("class/a.py", RIGHT.read_text())
+    assert "no Dask scheduler" in refusal("grade", "lab.toml", "class", "--out=far", "--scheduler=nonsense://here")
