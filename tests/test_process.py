@@ -88,6 +88,7 @@ for play in (lambda: talk(*program, Echo(), listen), lambda: relay(program, slee
             descriptors = len(os.listdir("/dev/fd"))
             play()
     except KeyError:
+        SYSTEM.end_worker()
         try:
             os.waitpid(-1, os.WNOHANG)
         except ChildProcessError:

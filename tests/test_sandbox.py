@@ -158,3 +158,28 @@ def test_nor_can_a_copy_that_is_installed_for_another_python(monkeypatch):
 def test_a_machine_that_cannot_confine_says_so(monkeypatch):
     monkeypatch.setenv("JUDGE_PORTABLE", "1")
     assert "cannot confine" in refusal("run", "tournament", "--sandbox", "--reference")
+
+
+@pytest.mark.parametrize("sandbox", [False, True])
+@pytest.mark.parametrize(
+    "mischief",
+    [
+        "echo junk >&2; exec <&-",  # The judge's greeting stays unread in the pipe.
+        '[ -z "$HOME" ] || [ "$HOME" != "$PWD" ] || { [ ! -e mark ] || exit 1; : > mark; }',
+    ],
+)
+def test_a_case_leaves_nothing_for_the_next(sandbox, mischief):
+    need_sandbox()
+    script = write("mischief.sh", f'[ "$(head -c 2)" = "2 " ] || exit 2\n{mischief}\necho answer 1 2')
+    report = judge.run("tournament", ["sh", script], family="sorted", n=2, cases=6, jobs=1, sandbox=sandbox)
+    assert report.verdict == "AC"
+
+
+@pytest.mark.parametrize("name", ["KILL", "STOP"])
+def test_a_launcher_that_was_killed_or_stopped_is_replaced(name):
+    script = f"""
+        for pid in $(cat /proc/$PPID/task/$PPID/children); do [ $pid = $$ ] || kill -s {name} $pid; done
+        echo answer 1 2
+        """
+    report = judge.run("tournament", ["sh", write("signals.sh", script)], family="sorted", n=2, cases=3, jobs=1)
+    assert report.verdict == "AC"

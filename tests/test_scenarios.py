@@ -211,4 +211,4 @@ def test_a_worker_leaks_no_descriptors_or_zombies():
         *(map(int, line.split()) for line in Path("counts").read_text().splitlines()), strict=True
     )
     assert max(descriptors) - min(descriptors) <= 2  # The watchdog may have a file of /proc open just then.
-    assert set(children) == {1}
+    assert max(children) <= 3  # the program, the launcher and its standby

@@ -15,11 +15,13 @@ import resource
 import select
 import signal
 import socket
+import struct
 import subprocess
 import time
+from collections import deque
 from contextlib import ExitStack, suppress
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from judge.process.command import Command, changed
 from judge.process.linux import cores
@@ -30,22 +32,25 @@ if TYPE_CHECKING:
     from judge.process.linux.sandbox import Cell
 
 # Descriptor {link} is a socket to the worker. The launcher waits in $(...) until its standby has become the program.
-# `trap` undoes what `&` does to SIGINT and SIGQUIT.
+# The standby ends the middle process by a SIGPIPE to their group, which the other two catch. (A background job would be
+# adopted too, but it would ignore SIGINT.)
 _SCRIPT = """\
 exec 3<&0 4>&1 5>&2 <&{link} >&{link} 2>&{link}
-read -r _ || exit
+trap : PIPE
+echo && read -r _ || exit
 while [ -z "$(
-    {{
-        trap - INT QUIT
-        read -r _ <&{link} || {{ echo stop; exit; }}
+    (
+        trap : PIPE
+        echo standby >&{link} && kill -s PIPE 0 && read -r _ || {{ echo stop; exit; }}
         exec <{source}3 3>&1 >{source}4 2>{source}5 4>&- 5>&-
         echo >&{link}
         exec "$@" 3>&- {link}>&-
-    }} &
-    echo $! >&{link}
+    )
+    echo stop
 )" ]; do :; done
 """
 _FIRST_FREE, _FIRST_UNNAMED = 6, 10  # The script uses the descriptors below 6, and a shell can name none from 10 on.
+_CREDENTIALS = struct.Struct("iII")  # of a message's sender: process, user and group
 _MAX_RUNS = 500  # The launcher has the program's limit on CPU time.
 _SECONDS_WHEN_USED = 1.0  # A program in the same sandbox may have stopped it.
 _SECONDS_WHEN_NEW = 15.0
@@ -53,6 +58,11 @@ _SECONDS_WHEN_NEW = 15.0
 
 class LaunchFailed(Exception):
     pass
+
+
+class _Message(NamedTuple):
+    sender: int
+    text: bytes
 
 
 def reserve_descriptor() -> int:
@@ -65,7 +75,7 @@ class Launcher:
     def __init__(self, command: Command, rlimits: dict[int, int], reserved: int) -> None:
         self.cell: Cell | None = None
         self._runs = 0
-        self._heard = b""
+        self._heard: deque[_Message] = deque()
         self._paths: list[int] = []  # the pipes, if they can be opened anew
         self._shell: subprocess.Popen[bytes] | None = None
         with ExitStack() as cleanup:
@@ -86,16 +96,14 @@ class Launcher:
             return False
 
     def owns(self, pid: int) -> bool:
-        """Whether this child of the worker is the shell or its standby. A standby's id comes before it is adopted."""
+        """Whether this child of the worker is the shell or its standby. A standby speaks before it is adopted."""
         if self._shell is None or self._shell.returncode is not None:
             return False
         if pid == self._shell.pid:
             return True
-        line = b"%d" % pid
-        if line not in self._heard.split():
-            with suppress(OSError):
-                self._heard += self._link.recv(4096, socket.MSG_DONTWAIT)
-        return line in self._heard.split()
+        if not self._heard:
+            self._receive()
+        return any(message.sender == pid for message in self._heard)
 
     def launch(self) -> tuple[int, PosixPipes]:
         """Turn the standby into the program, in a process group of its own. After a failure, close the launcher."""
@@ -111,8 +119,7 @@ class Launcher:
             # If the worker is killed, its end of this pipe closes, and the kernel kills the program's group.
             fcntl.fcntl(self._lifeline, fcntl.F_SETOWN, -pid)
             self._link.send(b"\n")
-            if said := self._read_line(deadline):
-                raise LaunchFailed(said.decode(errors="replace"))
+            self._expect(b"\n", deadline)
         except BaseException:
             pipes.close()
             _kill_and_wait(pid)
@@ -124,10 +131,7 @@ class Launcher:
         return PosixPipes((_reopen(source, os.O_WRONLY), _reopen(sink, os.O_RDONLY), _reopen(errors, os.O_RDONLY)))
 
     def _adopt(self, deadline: float) -> int:
-        line = self._read_line(deadline)
-        if not line.isdigit():
-            raise LaunchFailed(line.decode(errors="replace"))
-        pid = int(line)
+        pid = self._expect(b"standby\n", deadline)
         while True:
             try:
                 if os.waitid(os.P_PID, pid, os.WEXITED | os.WSTOPPED | os.WNOHANG | os.WNOWAIT):
@@ -141,14 +145,22 @@ class Launcher:
         cores.share_with(pid)
         return pid
 
-    def _read_line(self, deadline: float) -> bytes:
-        while b"\n" not in self._heard:
-            ready = select.select([self._link], [], [], max(0, deadline - time.monotonic()))[0]
-            if not (ready and (chunk := self._link.recv(4096))):
-                raise LaunchFailed("the shell that starts it " + ("has ended" if ready else "does not answer"))
-            self._heard += chunk
-        line, _, self._heard = self._heard.partition(b"\n")
-        return line
+    def _expect(self, text: bytes, deadline: float) -> int:
+        """Wait for the next message, and return its sender."""
+        while not self._heard:
+            if not select.select([self._link], [], [], max(0, deadline - time.monotonic()))[0]:
+                raise LaunchFailed("the shell that starts it does not answer")
+            self._receive()
+        message = self._heard.popleft()
+        if message.text != text:
+            raise LaunchFailed(message.text.decode(errors="replace").strip() or "the shell that starts it has ended")
+        return message.sender
+
+    def _receive(self) -> None:
+        with suppress(BlockingIOError):
+            text, extras, _, _ = self._link.recvmsg(4096, socket.CMSG_SPACE(_CREDENTIALS.size), socket.MSG_DONTWAIT)
+            senders = [_CREDENTIALS.unpack(data)[0] for _level, _kind, data in extras]
+            self._heard.append(_Message(senders[0] if senders else 0, text))
 
     def _start(self, command: Command, rlimits: dict[int, int], reserved: int, cleanup: ExitStack) -> None:
         argv, environment = command.argv, None
@@ -178,6 +190,7 @@ class Launcher:
         script = _SCRIPT.format(link=reserved, source="&" if runs_once else "/proc/self/fd/")
         self._link, far_end = socket.socketpair()
         cleanup.enter_context(self._link)
+        self._link.setsockopt(socket.SOL_SOCKET, socket.SO_PASSCRED, 1)
         with far_end, open(os.devnull) as placeholder:
             os.dup2(far_end.fileno(), reserved, inheritable=False)
             try:
@@ -193,8 +206,10 @@ class Launcher:
                 )
             finally:
                 os.dup2(placeholder.fileno(), reserved, inheritable=False)
-        cleanup.callback(self._end_group, self._shell.pid)
+        cleanup.callback(self._end_shell)
         pipes.close_program_ends()
+        # Only now has exec finished. Until then it would undo a new limit on the stack.
+        self._expect(b"\n", time.monotonic() + _SECONDS_WHEN_NEW)
         for kind, value in rlimits.items():
             resource.prlimit(self._shell.pid, kind, soft_and_hard(kind, value))
         if not runs_once:
@@ -202,19 +217,14 @@ class Launcher:
         self._link.send(b"\n")
 
     def _end_shell(self) -> None:
-        assert self._shell
-        self._shell.kill()
-        self._shell.wait()
-
-    def _end_group(self, group: int) -> None:
-        assert self._shell
-        if self._shell.returncode is not None:
+        """With its standby, unless that has left for a group of its own."""
+        if self._shell is None or self._shell.returncode is not None:
             return
-        os.killpg(group, signal.SIGKILL)
+        os.killpg(self._shell.pid, signal.SIGKILL)
         self._shell.wait()
         with suppress(ChildProcessError):
             while True:
-                os.waitpid(-group, 0)
+                os.waitpid(-self._shell.pid, 0)
 
 
 def _lifeline(cleanup: ExitStack) -> int:
