@@ -36,6 +36,13 @@ def share_with(pid: int) -> None:
             os.sched_setaffinity(pid, os.sched_getaffinity(0))
 
 
+def keep_apart(pid: int) -> None:
+    """Put a process on any core but the worker's, so that it can work while a program runs."""
+    if _claim:
+        with suppress(OSError):
+            os.sched_setaffinity(pid, set(_allowed) - os.sched_getaffinity(0))
+
+
 def release(threads: Iterable[int]) -> None:
     """Let a program's threads use every core. On one core, a thread that busy-waits for another wastes CPU time."""
     for thread in threads:

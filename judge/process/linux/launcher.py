@@ -213,7 +213,7 @@ class Launcher:
         for kind, value in rlimits.items():
             resource.prlimit(self._shell.pid, kind, soft_and_hard(kind, value))
         if not runs_once:
-            cores.release([self._shell.pid])
+            cores.keep_apart(self._shell.pid)
         self._link.send(b"\n")
 
     def _end_shell(self) -> None:
