@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from itertools import cycle
 from typing import Self
 
 from judge.core.results import CONTESTANT, JUDGE, Turn
@@ -20,6 +21,12 @@ class Traffic:
     def record(self, speaker: str, chunk: bytes) -> None:
         self.chunks.append((speaker, chunk))
         self.bytes_from[speaker] += len(chunk)
+
+    def record_turns(self, chunks: list[bytes]) -> None:
+        """Chunks from the two sides in turn, the contestant first."""
+        self.chunks += zip(cycle((CONTESTANT, JUDGE)), chunks)
+        self.bytes_from[CONTESTANT] += sum(map(len, chunks[::2]))
+        self.bytes_from[JUDGE] += sum(map(len, chunks[1::2]))
 
 
 class Pipes(ABC):

@@ -20,7 +20,7 @@ class Alarm:
         self.wakeup = -1  # a descriptor that turns readable when the alarm rings
         self._ticked = False
         self._in_job = False
-        self._blocking: int | None = None
+        self._blocking: tuple[int, ...] = ()
         self._parent_pid = 0
         self._on_progress: Callable[[], None] = lambda: None
 
@@ -62,19 +62,21 @@ class Alarm:
             self._on_progress()
         return ticked
 
-    def block_until_ring(self, descriptor: int) -> None:
-        """Make reads from `descriptor` block, until the alarm rings or `unblock` is called."""
-        os.set_blocking(descriptor, True)
-        self._blocking = descriptor
+    def block_until_ring(self, *descriptors: int) -> None:
+        """Make reads from these block, until the alarm rings or `unblock` is called."""
+        for descriptor in descriptors:
+            os.set_blocking(descriptor, True)
+        self._blocking = descriptors
 
-    def unblock(self, descriptor: int) -> None:
-        self._blocking = None
-        os.set_blocking(descriptor, False)
+    def unblock(self, *descriptors: int) -> None:
+        self._blocking = ()
+        for descriptor in descriptors:
+            os.set_blocking(descriptor, False)
 
     def _ring(self, number: int, frame: FrameType | None) -> None:
         self.rang = True
-        if self._blocking is not None:
-            os.set_blocking(self._blocking, False)
+        for descriptor in self._blocking:
+            os.set_blocking(descriptor, False)
 
     def _tick(self, number: int, frame: FrameType | None) -> None:
         self._ring(number, frame)

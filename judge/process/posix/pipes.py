@@ -3,7 +3,7 @@
 import os
 import select
 from collections.abc import Callable, Sequence
-from itertools import repeat
+from itertools import cycle, repeat
 from typing import Self
 
 from judge.core.results import CONTESTANT, JUDGE
@@ -14,6 +14,8 @@ from judge.process.posix.alarm import ALARM
 _CHUNK = 65_536
 _SMALL_READ = 448  # Python takes a buffer of this size from its own fast allocator.
 _CLOSED = -1
+_FIRST_TURNS_TO_TRUST = 16  # messages in strict turns, after which a relay expects the same to go on
+_DISTRUST = 16  # A wrong guess costs up to a tick, so it makes that number this many times greater.
 
 
 class PosixPipes(Pipes):
@@ -22,6 +24,7 @@ class PosixPipes(Pipes):
         super().__init__()
         self._read: Callable[[int, int], bytes] = os.read
         self._is_terminal = False
+        self._turns_to_trust = _FIRST_TURNS_TO_TRUST
         self.input, self.output, self.errors = ends
         self.program_ends = program_ends
         self._open = {*ends, *program_ends}
@@ -145,7 +148,7 @@ class PosixPipes(Pipes):
         self.send(unsent + party.feed(unanswered))
 
     def relay_quickly(self, interactor: Self, traffic: Traffic) -> None:
-        """Three system calls a message."""
+        """Three system calls a message, and two while the sides take turns."""
         if self._is_terminal or interactor._is_terminal or not hasattr(select, "poll"):
             return  # On macOS, poll() does not work on terminals, and some builds of Python lack it.
         routes = {
@@ -156,7 +159,8 @@ class PosixPipes(Pipes):
         for descriptor in (*routes, self.errors, interactor.errors, ALARM.wakeup):
             if descriptor != _CLOSED:
                 poll.register(descriptor, select.POLLIN)
-        while True:
+        turns, last_speaker = 0, ""
+        while turns < self._turns_to_trust or last_speaker != JUDGE:
             events = poll.poll()
             source, _ = events[0]
             if len(events) > 1 or source not in routes:
@@ -174,6 +178,35 @@ class PosixPipes(Pipes):
             if sent < len(chunk) or len(chunk) == _SMALL_READ:  # The pipe is full, or the message is a long one.
                 target.send(chunk[sent:])
                 return
+            turns, last_speaker = (0 if speaker == last_speaker else turns + 1), speaker
+        self._relay_in_turns(interactor, traffic)
+
+    def _relay_in_turns(self, interactor: Self, traffic: Traffic) -> None:
+        """Wait only for the side whose turn it is. If the other one speaks, the next tick finds that."""
+        read, write, alarm, size = os.read, os.write, ALARM, _SMALL_READ
+        routes = ((self.output, interactor.input), (interactor.output, self.input))
+        chunks: list[bytes] = []
+        unsent = b""
+        alarm.block_until_ring(self.output, interactor.output)
+        try:
+            for source, sink in cycle(routes):
+                if alarm.rang or not (chunk := read(source, size)):
+                    break
+                chunks.append(chunk)
+                unsent = chunk
+                unsent = chunk[write(sink, chunk) :]
+                if unsent or len(chunk) == size:
+                    break
+        except (BlockingIOError, BrokenPipeError):
+            pass
+        finally:
+            alarm.unblock(self.output, interactor.output)
+        traffic.record_turns(chunks)
+        last_speaker, next_speaker = (self, interactor) if len(chunks) % 2 else (interactor, self)
+        next_speaker.send(unsent)
+        unexpected = [fd for fd in (last_speaker.output, self.errors, interactor.errors) if fd != _CLOSED]
+        if select.select(unexpected, [], [], 0)[0]:
+            self._turns_to_trust *= _DISTRUST
 
     def _close(self, *descriptors: int) -> None:
         for descriptor in descriptors:
