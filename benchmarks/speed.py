@@ -18,13 +18,15 @@ def against_floor() -> Iterator[Row]:
     ):
         program = [insertion()] if problem == "tournament" else [compiled("benchmarks/bisect_cells.cpp"), problem]
         floor = compiled("benchmarks/floor.c")
-        least, ours, recorded = alternate(
+        least, ours, recorded, confined = alternate(
             command(floor, "pinned", problem, n, cases, *program),
             _run(problem, n, cases, "--", *program),
             _run(problem, n, cases, "--transcripts=transcripts", "--", *program),
+            _run(problem, n, cases, "--sandbox", "--", *program),
         )
         row = {"work": f"{problem}, N = {n}, {cases} cases", "floor": f"{least:.2f} s"}
         row |= {"judge run": ratio(ours / least), "with --transcripts": ratio(recorded / least)}
+        row["--sandbox against plain"] = ratio(confined / ours)
         # The other baselines can be ten times slower, and cost the same for each case, so they get fewer.
         few = max(1, cases // 10)
         others = {"C, unpinned": command(floor, "unpinned", problem, n, few, *program)}

@@ -10,6 +10,7 @@ from judge.core.cases import Generated, games_of
 from judge.engine.flushing import PROVED
 from judge.problems.tournament.growing_sets import GrowingSets
 from judge.problems.tournament.rules import Tournament
+from judge.tasks.members import Mistake, check_instance
 from judge.tasks.plugins import load_problem
 
 # Merges each block of 8 by its median first, which is cheap in the adaptive game.
@@ -45,6 +46,7 @@ def case_of(family, *words):
     return case
 
 
+@pytest.mark.long
 def test_a_program_that_outwits_the_adaptive_game_pays_for_the_shuffled_order():
     program = write("blocks.py", BLOCKS)
     shuffled = case_of("transitive", "--n=100", "--seed=5", program)["queries"]
@@ -91,8 +93,8 @@ def test_hard_families_are_optional_and_must_exist():
     problem.hard_families = ()
     assert games_of(problem, case) == [case]
     problem.hard_families = "transitive"
-    with pytest.raises(ValueError, match="tuple of names"):
-        games_of(problem, case)
+    with pytest.raises(Mistake, match="tuple of names"):
+        check_instance(problem)
 
 
 def test_an_export_holds_each_game_even_of_an_optional_family():

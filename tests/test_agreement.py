@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 from random import Random
 
+import pytest
 from support import cli, need, need_sandbox, write
 
 import judge
@@ -67,6 +68,7 @@ def verdict_of_run(path):
         return "CE"
 
 
+@pytest.mark.long
 def test_run_and_grade_agree():
     need("gcc")
     need_sandbox()

@@ -68,6 +68,7 @@ def test_each_convention_blames_the_right_side(style, name, verdict):
     assert case["verdict"] == verdict, case
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("name", "verdict"),
     [

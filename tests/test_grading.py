@@ -42,6 +42,7 @@ def zipped(files, method=zipfile.ZIP_DEFLATED):
     return data.getvalue()
 
 
+@pytest.mark.long
 def test_a_class_gets_its_marks_and_the_same_ones_after_a_kill():
     write("lab.toml", LAB)
     expected = write_class(Path("class"), 8)
@@ -61,6 +62,7 @@ def test_a_class_gets_its_marks_and_the_same_ones_after_a_kill():
     assert len(lines) <= records + 2  # The cut line, and at most one that the kill made it write again.
 
 
+@pytest.mark.long
 def test_the_worked_lab_rewards_better_algorithms():
     shutil.copy(EXAMPLES / "lab.toml", "lab.toml")
     shutil.copytree(EXAMPLES / "tests", "tests")

@@ -110,6 +110,7 @@ def test_what_is_not_supported_is_refused_by_name(settings, cause):
     assert cause in refusal("verify", package(settings))
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("kind", ["icpc-legacy", "icpc-2025-09"])
 def test_an_export_verifies_and_stands_alone(kind):
     peak = (EXAMPLES / "peak.py").read_text()

@@ -17,6 +17,7 @@ def peak_with(old, new):
     return write("variant.py", PEAK.read_text().replace(old, new))
 
 
+@pytest.mark.long
 def test_one_file_gets_run_stress_and_replay():
     assert judge.run(PEAK, judge.REFERENCE).verdict == "AC"
     ends_only = write(

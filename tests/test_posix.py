@@ -161,6 +161,7 @@ def test_only_a_compiler_without_bits_stdcpp_gets_ours():
     assert "fallback" not in listed.stdout
 
 
+@pytest.mark.long
 def test_contest_code_builds_with_clang_and_its_own_library():
     probe = ["clang++", "-stdlib=libc++", "-E", write("probe.cpp", "#include <cstddef>\n")]
     if not shutil.which("clang++") or subprocess.run(probe, capture_output=True).returncode:

@@ -117,6 +117,7 @@ def test_cases_are_made_as_they_are_needed():
     assert [case.name for case in islice(selection.cases, 2)] == ["random-2-0", "random-2-1"]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("seed", range(int(os.environ.get("FAULT_SEEDS", "1"))))
 def test_every_mark_is_right_or_blank_whatever_goes_wrong(seed):
     need_sandbox()

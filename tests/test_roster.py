@@ -165,7 +165,7 @@ def test_a_copy_is_recognised_under_other_names(lab):
     source = (files("contestant") / "tournament.py").read_text(encoding="utf-8")
     disguised = re.sub(r'""".*?"""|: list\[int\]', "", source, flags=re.DOTALL)
     disguised = re.sub(r"\b(path|pending|less|greater|_merge_insert)\b", r"my_\1", disguised)
-    assert copied(disguised, reference).name == "_merge_insert in contestant/tournament.py"
+    assert copied(disguised, reference).name == "gamble in contestant/tournament.py"
     assert not copied(source.partition("def merge_insertion(")[0], reference)
     assert not copied("def (", reference)
     assert not any(copied(path.read_text(encoding="utf-8"), reference) for path in EXAMPLES.rglob("*.py"))

@@ -112,6 +112,7 @@ def test_the_sandbox_stops_each_attempt(home):
         assert attempts_that_worked(home.judge(program, sandbox=False)) == list(ATTEMPTS)
 
 
+@pytest.mark.long
 def test_the_sandbox_limits_files_and_threads(home):
     def verdict(lines, seconds, sandbox):
         code = "\n".join([IMPORTS, *lines, f"time.sleep({seconds})", "print('answer 1')"])

@@ -254,6 +254,7 @@ def test_the_lazy_solver_keeps_its_query_counts(name, most):
     assert {play_reference(name, Generated("random", 100, index), most - 1) for index in range(3)} == {"AC"}
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", PROBLEMS)
 def test_the_reference_passes_the_default_suite(name):
     suite = list(CaseSpace.of(load_problem(name)).default_suite(False, 0))
@@ -276,6 +277,7 @@ def test_the_reference_passes_the_default_batch_suite(name):
         assert judge_output(game.finish(clean_exit=True)).verdict == "AC", case
 
 
+@pytest.mark.long
 def test_the_command_runs_the_default_suite():
     report = cli_json("run", "tournament", "--reference", "--batch", "--time-limit=5", status=0)
     sizes = {case["n"] for case in report["cases"]}

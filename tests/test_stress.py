@@ -25,15 +25,15 @@ def with_bug(problem, bug, batch=False):
         ("tournament", False, "BY_WINS", "WA", 3),
         ("tournament", False, "REVERSED", "WA", 2),
         ("tournament", False, "FROM_ZERO", "PE", 2),
-        ("tournament", False, "CRASH_FROM_337", "RE", 337),
+        pytest.param("tournament", False, "CRASH_FROM_337", "RE", 337, marks=pytest.mark.long),
         ("tournament", False, "LINEAR_SCAN", "QLE", 7),
         ("tournament", False, "NO_FLUSH", "IDLE", 2),
-        ("ornaments", False, "SUM", "WA", 2),
-        ("ornaments", True, "GREEDY", "WA", 2),
-        ("ornaments", False, "INVERSE", "WA", 3),
-        ("keys", True, "SUM", "WA", 2),
-        ("keys", False, "GREEDY", "WA", 2),
-        ("keys", True, "INVERSE", "WA", 3),
+        pytest.param("ornaments", False, "SUM", "WA", 2, marks=pytest.mark.long),
+        pytest.param("ornaments", True, "GREEDY", "WA", 2, marks=pytest.mark.long),
+        pytest.param("ornaments", False, "INVERSE", "WA", 3, marks=pytest.mark.long),
+        pytest.param("keys", True, "SUM", "WA", 2, marks=pytest.mark.long),
+        pytest.param("keys", False, "GREEDY", "WA", 2, marks=pytest.mark.long),
+        pytest.param("keys", True, "INVERSE", "WA", 3, marks=pytest.mark.long),
         ("keys", True, "FIRST_CASE_ONLY", "WA", 1),
     ],
 )
@@ -48,6 +48,7 @@ def test_a_planted_bug_is_shrunk_to_its_least_size(problem, batch, bug, verdict,
     assert cli_json("replay", found.transcript, status=1)["verdict"] == verdict
 
 
+@pytest.mark.long
 def test_the_merge_insertion_shortcut_is_found():
     report = judge.stress("tournament", with_bug("tournament", "MERGE_SHORTCUT"))
     assert report.verdict == "WA"
@@ -63,6 +64,7 @@ def test_nothing_is_found_in_a_right_program():
     assert not Path("judge-out").exists()
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", PROBLEMS)
 def test_nothing_is_found_in_the_reference(name):
     shown = cli("stress", name, "--reference", "--batch", "--cases=10", "--time-limit=5", "--jobs=1", status=0).stdout
@@ -83,6 +85,7 @@ def test_the_report_shows_the_cycle_and_an_earlier_failure_is_kept():
     ]
 
 
+@pytest.mark.long
 def test_the_report_marks_the_given_and_the_better_choice():
     shown = cli(
         "stress", "ornaments", "--batch", "--time-limit=5", "--cases=12", EXAMPLES / "wrong/greedy_ornaments.py"

@@ -31,3 +31,16 @@ class Party(Protocol):
 
     def absorb(self, exchanges: list[bytes]) -> None:
         """Record what the fast path answered: each query, followed by its reply."""
+
+
+class WithoutFastPath:
+    """A base for a party that hears everything through `feed`."""
+
+    def room(self) -> int:
+        return 0
+
+    def shortcut(self, chunk: bytes) -> None:
+        return None
+
+    def absorb(self, exchanges: list[bytes]) -> None:
+        return None

@@ -8,7 +8,7 @@ from judge.core.results import CONTESTANT, JUDGE, Turn
 from judge.process.backstop import Backstop
 from judge.process.command import Command
 from judge.process.narrator import Narrator
-from judge.process.party import Party
+from judge.process.party import Party, WithoutFastPath
 from judge.process.system import SYSTEM
 from judge.process.watchdog import Watchdog
 
@@ -86,7 +86,7 @@ def run_filter(command: Command, limits: Limits, given: bytes, keep: int) -> tup
     return talk(command, limits, collector), bytes(collector.output)
 
 
-class _Collector:
+class _Collector(WithoutFastPath):
     """The party for a tool such as a compiler: it sends all its input at once, and keeps the start of the output."""
 
     finished, fault = True, None
@@ -99,12 +99,3 @@ class _Collector:
     def feed(self, chunk: bytes) -> bytes:
         self.output += chunk[: self._keep - len(self.output)]
         return b""
-
-    def room(self) -> int:
-        return 0
-
-    def shortcut(self, chunk: bytes) -> None:
-        return None
-
-    def absorb(self, exchanges: list[bytes]) -> None:
-        return None

@@ -123,7 +123,8 @@ class _Diagnosis:
                 return f"{_TOO_MUCH}: it waits for a second line before its first query. {_FIRST_LINE}"
         helped = self.run.bent(self.probe, _ONE_LINE_MORE)
         # A program that does not flush sends all its lines together, when it exits.
-        if helped.attempt.queries > self.usual.attempt.queries and helped.chunks[0].count(b"\n") == 1:
+        flushes = len(helped.chunks) > 1 or helped.output.count(b"\n") == 1
+        if helped.attempt.queries > self.usual.attempt.queries and flushes:
             cause = "one extra line lets it go on. The judge sends one line first, and then one for each query."
             return f"{_TOO_MUCH}: {cause}{self.advice.ahead}"
         return None

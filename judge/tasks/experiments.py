@@ -11,6 +11,7 @@ from judge.core.problem import AnyProblem
 from judge.core.verdicts import Verdict, decide
 from judge.languages.program import Program
 from judge.problems.evidence import Attempt
+from judge.process.party import WithoutFastPath
 from judge.process.talk import talk
 from judge.process.watchdog import handling_silence
 from protocols.messages import parse_permutation
@@ -43,7 +44,7 @@ class Observed:
 
 
 @dataclass
-class _BentGame:
+class _BentGame(WithoutFastPath):
     """A `Party` that stands between the program and a true game."""
 
     game: Dialogue
@@ -71,15 +72,6 @@ class _BentGame:
         if not self.bend.reply:
             return replies
         return b"".join(self.bend.reply(*each) for each in enumerate(replies.splitlines(keepends=True), first))
-
-    def room(self) -> int:
-        return 0
-
-    def shortcut(self, chunk: bytes) -> None:
-        return None
-
-    def absorb(self, exchanges: list[bytes]) -> None:
-        return None
 
 
 class Experiments:
