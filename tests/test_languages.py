@@ -22,7 +22,9 @@ PROBES["cpp"] = PROBES["c"]
 CELLS = {"keys": {"v": "0.1 + 0.2", "low": "0.00001", "high": "0.30001"}, "ornaments": {"v": 30, "low": 1, "high": 31}}
 
 
-@pytest.mark.parametrize("problem", PROBLEMS)
+@pytest.mark.parametrize(
+    "problem", [PROBLEMS[0], *(pytest.param(name, marks=pytest.mark.long) for name in PROBLEMS[1:])]
+)
 @pytest.mark.parametrize("language", LANGUAGES, ids=lambda language: language.key)
 def test_a_starter_builds_and_speaks_the_protocol_in_the_sandbox(language, problem):
     need(language.tool)

@@ -192,7 +192,9 @@ class Session:
             assert failure
             return Job(partial(Outcome.unplayed, trial.case, failure))
         work = CaseJob(task.referee, trial.case, program, trial.rules, trial.transcript, self._verbose, keep_failure)
-        return Job(replace(work, fell_silent_before=program in self._fell_silent), patience_for(trial.case.n))
+        if self._fell_silent and program in self._fell_silent:
+            work = replace(work, fell_silent_before=True)
+        return Job(work, patience_for(trial.case.n))
 
     def _outcome(self, trial: Trial, result: Outcome | Failed) -> Outcome:
         if isinstance(result, Failed):

@@ -60,7 +60,7 @@ class PosixChild(Child):
             self._wait(self.pid, 0)
 
     def ending(self) -> Ending:
-        return replace(super().ending(), hindrance=self._hindrance)
+        return replace(super().ending(), hindrance=self._hindrance) if self._hindrance else super().ending()
 
     @cached_property
     def _hindrance(self) -> str | None:
