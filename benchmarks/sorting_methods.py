@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from random import Random
 
-from contestant.tournament import Less, binary_insertion, bisect, merge_insertion, merge_insertion_with_credit
+from contestant.tournament import Less, binary_insertion, bisect, gamble, merge_insertion, merge_insertion_with_credit
 
 Merge = Callable[[list[int], list[int], Less], list[int]]
 
@@ -94,6 +94,7 @@ METHODS: dict[str, Callable[[int, Less], list[int]]] = {
     "binary insertion": binary_insertion,
     "merge insertion": merge_insertion,
     "merge insertion with credit": merge_insertion_with_credit,
+    "gambling, the reference": gamble,
     "merge sort": partial(merge_sort, merge_from_the_front),
     "merge sort, median first": partial(merge_sort, merge_median_first),
     "merge sort, Hwang-Lin merges": partial(merge_sort, merge_hwang_lin),

@@ -2,7 +2,6 @@
 
 import difflib
 import re
-import tomllib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -21,6 +20,8 @@ _LONG_DOTTED_KEY = re.compile(
 
 
 def read_toml(path: Path) -> dict[str, Any]:
+    import tomllib  # Few runs read TOML, and every run would wait for the import.
+
     text = read_text(path, MAX_SETTINGS_MIB)
     if _LONG_DOTTED_KEY.search(text):
         raise UsageError(f"{path}: a key is nested too deeply")

@@ -29,6 +29,7 @@ from judge.languages.solutions import solutions_in, solutions_under
 from judge.process.command import Sandbox
 from judge.process.invocation import is_handout
 from judge.process.system import SYSTEM
+from judge.tasks import problem as _problem  # noqa: F401 (most runs need it, and forked workers then have it)
 from judge.tasks.expectations import Expectation, Timing
 from judge.tasks.loading import load_task
 from judge.tasks.task import Task

@@ -34,7 +34,10 @@ def read(path: str) -> bytes:
     try:
         descriptor = os.open(f"/proc/{path}", os.O_RDONLY)
         try:
-            return b"".join(iter(lambda: os.read(descriptor, 16_384), b""))
+            data = b""
+            while chunk := os.read(descriptor, 16_384):
+                data += chunk
+            return data
         finally:
             os.close(descriptor)
     except OSError:
