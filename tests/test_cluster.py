@@ -3,16 +3,19 @@
 import csv
 import json
 import os
+import pickle
 import shutil
 import subprocess
 import sys
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 from support import EXAMPLES, JUDGE, RIGHT, ROOT, cli, eventually, need_sandbox, refusal, write
 
 from benchmarks.classroom import LAB, write_class
 from benchmarks.cluster import scheduler, worker
+from judge.workflows.lab import remote
 
 pytestmark = pytest.mark.cluster
 
@@ -78,6 +81,16 @@ def test_an_unfit_worker_gives_a_judge_error_and_never_a_zero(address, fault, ca
     assert (student["score"], cause in student["note"]) == (None, True), student["note"]
     cli("grade", "lab.toml", "class", "--out=far", status=0)
     assert rows("far")[0]["score"] == "5"
+
+
+def test_a_worker_closes_the_lab_of_a_run_that_nobody_ends(monkeypatch):
+    load_lab, nothing = Mock(), pickle.dumps(None)
+    monkeypatch.setattr(remote, "_Bench", load_lab)
+    remote.grade_one(remote.version(), "killed", nothing, nothing)
+    monkeypatch.setattr(remote, "_IDLE_SECONDS", 0)
+    remote.grade_one(remote.version(), "killed", nothing, nothing)
+    eventually(lambda: load_lab.return_value.close.called)
+    load_lab.assert_called_once()
 
 
 def test_a_wrong_address_is_refused():

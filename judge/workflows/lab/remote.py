@@ -26,6 +26,7 @@ from judge.workflows.lab.parcel import Parcel
 from judge.workflows.lab.submissions import Submission
 
 _PROGRAM_STARTS = (b"#!", b"\x7fELF")
+_IDLE_SECONDS = 60.0  # A caller that is killed cannot end its run, so an unused bench closes by itself.
 
 
 @dataclass(frozen=True)
@@ -64,8 +65,7 @@ def grade_one(callers_version: str, run_id: str, order: bytes, work: bytes) -> t
     except BaseException:
         bench.close()
         raise
-    with _lock:
-        _idle.setdefault(run_id, []).append(bench)
+    _put_back(run_id, bench)
     return found
 
 
@@ -105,8 +105,16 @@ class _Bench:
         return grading.memory, grading.cases_run
 
 
-_idle: dict[str, list[_Bench]] = {}  # by run; each of a worker's threads needs one of its own
+_idle: dict[str, list[tuple[_Bench, threading.Timer]]] = {}  # by run; each of a worker's threads needs its own
 _lock = threading.Lock()
+
+
+def _put_back(run_id: str, bench: _Bench) -> None:
+    expiry = threading.Timer(_IDLE_SECONDS, end_run, [run_id])
+    expiry.daemon = True
+    with _lock:
+        _idle.setdefault(run_id, []).append((bench, expiry))
+    expiry.start()
 
 
 def _take(run_id: str) -> _Bench | None:
@@ -114,7 +122,11 @@ def _take(run_id: str) -> _Bench | None:
         benches = _idle.pop(run_id, [])
         if len(benches) > 1:
             _idle[run_id] = benches[1:]
-        return benches[0] if benches else None
+    if not benches:
+        return None
+    bench, expiry = benches[0]
+    expiry.cancel()
+    return bench
 
 
 def _ignore(progress: str) -> None:
