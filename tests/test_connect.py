@@ -222,3 +222,21 @@ def test_a_tool_of_another_kind_is_refused_by_name(name, source, cause):
 def test_an_interactor_that_only_looks_like_such_a_tool_is_taken(name, source):
     task = interactor_file.connect(interactor_file.Connection("testlib", str(write(name, source))))
     assert [path.name for path in task.files] == [name]
+
+
+def test_a_process_that_an_interactor_leaves_behind_ends_with_its_case():
+    interactor = write(
+        "leaves.py",
+        """
+        import os, subprocess, sys, time
+        if os.path.exists("pid") and os.path.exists(f"/proc/{open('pid').read()}"):
+            sys.exit(1)
+        print("go", flush=True)
+        sys.stdin.read()
+        time.sleep(0.1)  # until the judge has seen the program end
+        open("pid", "w").write(str(subprocess.Popen(["sleep", "20"], start_new_session=True).pid))
+        """,
+    )
+    given = ["--input", write("1.in", "1"), "--input", write("2.in", "2")]
+    options = ["--style=testlib", "--interactor", interactor, "--jobs=1", *given]
+    assert cli_json("connect", *options, write("reads.py", "input()"))["verdict"] == "AC"

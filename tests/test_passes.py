@@ -6,6 +6,7 @@ import subprocess
 from pathlib import Path
 from uuid import uuid4
 
+import click
 import pytest
 from support import cli, cli_json, need, refusal, write
 
@@ -119,7 +120,7 @@ def test_bapctools_gives_the_same_verdicts():
     ours = {item["name"]: item["actual"] for item in cli_json("verify", folder, status=0)["submissions"]}
     words = [need("bt"), "run", "-B", "--no-generate"]
     done = subprocess.run(words, cwd=folder, capture_output=True, text=True, stdin=subprocess.DEVNULL)
-    said = done.stdout + done.stderr
+    said = click.unstyle(done.stdout + done.stderr)  # With CI set, it prints colours.
     assert done.returncode == 0, said
     assert set(ours) == set(SUBMISSIONS)
     assert dict(re.findall(r"^(\S+): +([A-Z]+) [\d.]+s @", said, re.MULTILINE)) == ours

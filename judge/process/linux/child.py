@@ -82,6 +82,9 @@ class Children:
     def remove(self, child: "LinuxChild") -> None:
         del self._owns_strays[child]
 
+    def is_alone(self, child: "LinuxChild") -> bool:
+        return self._owns_strays.keys() == {child}
+
     def memory_ran_out(self) -> bool:
         """Whether the kernel has killed a process for lack of memory since this was last asked."""
         before, self._oom_kills = self._oom_kills, procfs.oom_kills()
@@ -136,7 +139,7 @@ class LinuxChild(PosixChild):
         if self.running:  # /proc did not show it.
             super().kill()
         self.record_usage(self._cpu.clocked_seconds(), 0)
-        self._all_ended = True
+        self._all_ended = self._children.is_alone(self)  # Otherwise the other program may still leave strays.
 
     def measure(self) -> Usage:
         tree = self._tree = procfs.measure(self._children.roots_of(self))
