@@ -189,6 +189,7 @@ def test_a_bad_disk_is_a_judge_error(options, cause):
     assert (done.returncode, cause in done.stdout) == (3, True), done
 
 
+@pytest.mark.long
 def test_java_is_judged_in_odd_folders_and_settings():
     code = 'class Größe { public static void main(String[] a) { System.out.println("answer 1 2"); } }'
     source = runnable(write("-é =%@'/Main.java", code))

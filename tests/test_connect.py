@@ -85,11 +85,13 @@ def test_the_same_limits_apply(name, verdict):
     assert connect("testlib", PROGRAMS / name, "--time-limit=10", "--memory-limit=64")["verdict"] == verdict
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("code", "verdict"), [(POLITE, "AC"), ("exit(1)", "RE"), ("print('x'); exit(1)", "WA")])
 def test_it_works_without_linux_features(code, verdict):
     assert connect("icpc", code, env={"JUDGE_PORTABLE": "1"})["verdict"] == verdict
 
 
+@pytest.mark.long
 def test_a_flood_of_queries_is_not_blamed_on_a_slow_interactor():
     flood = "for _ in range(10**8): print('compare 1 2', flush=True)"
     assert connect("icpc", flood, "--time-limit=0.2", think="time.sleep(0.01)")["verdict"] == "TLE"

@@ -98,7 +98,9 @@ FUNCTION_STYLE = {
 }
 
 
-@pytest.mark.parametrize("name", FUNCTION_STYLE)
+@pytest.mark.parametrize(
+    "name", [name if name.endswith(".py") else pytest.param(name, marks=pytest.mark.long) for name in FUNCTION_STYLE]
+)
 def test_a_function_style_solution_is_judged_unchanged(name):
     need_sandbox()
     source = runnable(write(name, FUNCTION_STYLE[name]))
@@ -128,6 +130,7 @@ def test_a_compile_error_shows_the_compilers_words():
 ANSWERS = "print('answer 1 2')"
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     "files",
     [

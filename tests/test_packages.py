@@ -44,6 +44,7 @@ def package(settings=NEW, submissions=("accepted/echo.py", "wrong_answer/second.
     return "./echo"
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("settings", [NEW, LEGACY], ids=["2025-09", "legacy"])
 def test_verify_maps_our_verdicts_onto_the_packages(settings):
     report = cli_json("verify", package(settings, SUBMISSIONS), "--no-junk", status=0)
@@ -128,6 +129,7 @@ def test_an_export_verifies_and_stands_alone(kind):
         assert subprocess.run([bare, "made/input_validators/validator.py"], input=text).returncode == status
 
 
+@pytest.mark.long
 def test_an_exported_adversary_is_the_real_one():
     cli("export", "tournament", "--format=icpc-2025-09", "made", status=0)
     [test] = Path("made/data/secret").glob("*adversary-1000*.in")

@@ -128,6 +128,7 @@ def test_a_program_may_use_its_scratch_folder_and_start_others(home):
     assert not (home.folder / "note").exists()
 
 
+@pytest.mark.long
 def test_the_compiler_is_confined_too(home):
     secret = write(home.folder / "secret", '"answer 1"')
     source = runnable(

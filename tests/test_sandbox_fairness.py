@@ -89,6 +89,7 @@ def test_a_sanitized_program_works():
     assert confined("./sanitized").verdict == "AC"
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("version", range(1, 8))
 def test_a_program_signals_itself_and_no_other(version):
     case = confined(runnable(write("asserts.c", ASSERTS)), version)

@@ -60,6 +60,7 @@ def test_verdict(name):
         assert hint in case.hint
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     "name",
     [

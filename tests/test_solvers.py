@@ -249,6 +249,7 @@ def play_reference(name, case, budget=None):
     return judge_output(game.finish(clean_exit=True)).verdict
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("name", "most"), [("keys", 12_500), ("ornaments", 10_000)])
 def test_the_lazy_solver_keeps_its_query_counts(name, most):
     assert {play_reference(name, Generated("random", 100, index), most - 1) for index in range(3)} == {"AC"}

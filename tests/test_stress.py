@@ -55,6 +55,7 @@ def test_the_merge_insertion_shortcut_is_found():
     assert report.counterexample.n <= 20
 
 
+@pytest.mark.long
 def test_nothing_is_found_in_a_right_program():
     report = cli_json("stress", "tournament", "--cases=300", "--", *with_bug("tournament", "MERGE"), status=0)
     assert (report["verdict"], report["cases_run"], report["counterexample"]) == ("AC", 300, None)

@@ -29,6 +29,7 @@ def test_a_replay_gives_the_same_result(name):
     assert cli_json("replay", case.transcript)["cases"] == [case.to_json()]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("problem", "options"),
     [("tournament", {"family": "adversary"}), ("keys", {"family": "adversary"}), ("keys", {"batch": True, "cases": 2})],
