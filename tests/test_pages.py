@@ -101,6 +101,11 @@ def names(page):
     return page.locator("#students tbody tr:visible td.name a").all_inner_texts()
 
 
+def open_student(page, name):
+    page.locator("#students").get_by_role("link", name=name).click()
+    page.wait_for_url("**/students/*.html")  # A click does not wait for the new page to load.
+
+
 def printed(page):
     page.pdf(path="page.pdf", format="A4")
     return " ".join(subprocess.check_output([need("pdftotext"), "-raw", "page.pdf", "-"], text=True).split())
@@ -185,7 +190,7 @@ def test_sort_and_filters_survive_back_and_the_class_prints_whole(page, lab):
 
     page.get_by_role("button", name="Score").dblclick()
     page.get_by_label("Verdict").select_option("WA")
-    page.locator("#students").get_by_role("link", name="Twin (2)").click()
+    open_student(page, "Twin (2)")
     assert page.inner_text("h1") == "Twin (2)"
     page.go_back()
     assert names(page) == ["Twin (1)", "Twin (2)"]
@@ -205,7 +210,7 @@ def test_pages_are_private_and_their_commands_give_the_verdict(page):
     cli(*shlex.split(rerun)[1:], status=1)
 
     for name, shown in [(MARKUP, f"{MARKUP}\\x1b[2J"), ("wins", "just before"), ("zed #1", "10 of 10 points")]:
-        page.locator("#students").get_by_role("link", name=name).click()
+        open_student(page, name)
         assert shown in page.inner_text("body")
         assert page.locator("img, a:not([download])").count() == 0
         assert not any(secret in page.content() for secret in {SEED, "wins", "zed #1", str(Path.cwd())} - {name})
@@ -227,7 +232,7 @@ def test_a_matrix_has_labels_a_true_caption_and_every_column_in_print(page):
     write("class/first.py", "n = int(input().split()[0]); print('answer', *range(1, n + 1))")
     page.goto(grade("keys", "family = 'random'\nn = 10"))
     for name, is_marked in [("silent", False), ("first", True)]:
-        page.locator("#students").get_by_role("link", name=name).click()
+        open_student(page, name)
         paper, figure = printed(page), page.locator(".failure .picture").first
         rows = [row.locator("th, td").all_text_contents() for row in figure.locator("tr").all()]
         assert rows[:2] == [["", "key"], ["keyhole", *map(str, range(1, 11))]]
