@@ -99,6 +99,20 @@ def test_ctrl_c_goes_to_the_debugger_and_an_unfinished_game_has_no_verdict():
     assert exit_status(terminal) == 1
 
 
+@pytest.mark.parametrize("call", ["threading.Event().wait()", "random.choice([])"])
+def test_ctrl_c_or_an_exception_inside_a_library_shows_the_users_own_line(call):
+    code = f"import random, threading\nmine = 9\nbreakpoint()\nprint('compare 2 1', flush=True); {call}\n"
+    terminal = debugging(*PAIR, write("a.py", code))
+    if call.startswith("random"):
+        type_in(terminal, ("continue", "IndexError"))
+    else:
+        type_in(terminal, ("continue", "compare 2 1"))
+        terminal.sendintr()
+    type_in(terminal, ("p mine * 11", "99"))
+    terminal.sendline("quit")
+    assert exit_status(terminal) == 1
+
+
 def test_a_function_style_solution_stops_in_its_own_file_against_an_interactor():
     write("interactor.py", "print(2, 5, flush=True)\nraise SystemExit(input() != 'answer 1 2')\n")
     write("1.in", "")

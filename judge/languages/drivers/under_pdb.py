@@ -65,6 +65,11 @@ class Streams:
         os.dup2(descriptors[1], 1)
 
 
+def is_library(frame: types.FrameType) -> bool:
+    """Is this frame in Python's standard library?"""
+    return frame.f_code.co_filename.startswith((os.path.dirname(bdb.__file__) + os.sep, "<frozen "))
+
+
 class Debugger(pdb.Pdb):
     def __init__(self, streams: Streams) -> None:
         super().__init__(stdout=sys.stderr, nosigint=True)
@@ -94,10 +99,14 @@ class Debugger(pdb.Pdb):
         super().user_line(frame)
 
     def get_stack(self, f: Any, t: Any) -> Any:
-        """Without the frames that only start the program."""
+        """Without the frames that only start the program. Also says which frame to show."""
         stack, _ = super().get_stack(f, t)
         own = [entry for entry in stack if entry[0].f_code.co_filename not in (__file__, bdb.__file__)] or stack
-        return own, len(own) - 1
+        shown = len(own) - 1
+        if f is None or f.f_code.co_filename == __file__:  # An exception or Ctrl-C can come inside any library call.
+            while shown > 0 and is_library(own[shown][0]):
+                shown -= 1
+        return own, shown
 
     def cmdloop(self, intro: Any = None) -> None:
         self.catch_interrupts(signal.default_int_handler)
