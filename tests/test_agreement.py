@@ -39,7 +39,13 @@ def other_files(random):
         "__MACOSX/._main.py": "litter",
         "notes/old.txt": "an idea",
     }
-    return {name: text for name, text in others.items() if random.random() < 0.35}
+    clutter = [
+        {"env/pyvenv.cfg": "", "env/bin/activate_this.py": "print(8)"},
+        {"build/CMakeCache.txt": "", "build/_deps/main.c": "int main(void) {}"},
+        {f"tests/case{number}.py": f"print({number})" for number in range(201)},
+        {"vendor/unused.h": " " * (3 << 20)},
+    ]
+    return {name: text for name, text in others.items() if random.random() < 0.35} | random.choice([{}, *clutter])
 
 
 def write_submission(random, student):

@@ -5,6 +5,7 @@ import io
 import pickle
 import subprocess
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -12,10 +13,12 @@ from support import need, write
 
 from judge.core.errors import UsageError
 from judge.core.facts import Ending
-from judge.languages.archive import MAX_OTHER_FILES, MAX_OTHER_MIB, read_upload
+from judge.languages.archive import read_upload
 from judge.languages.build import BuildSettings, CompileError, UnclearProgram, build, source_of
+from judge.languages.fitting import MAX_OTHER_FILES, MAX_OTHER_MIB, MAX_SOURCE_FILES, MAX_SOURCE_MIB
+from judge.languages.program import Program
 from judge.languages.registry import language_named
-from judge.languages.sources import find_sources
+from judge.languages.sources import files_named, find_sources
 from judge.workflows.lab.downloads import read_class
 from judge.workflows.lab.submissions import read_one
 
@@ -115,6 +118,99 @@ def test_a_folder_its_copy_and_its_zip_are_the_same_program(files):
     Path("work.zip").write_bytes(zipped(files))
     sources = (folder, read_upload(folder), source_of(["work.zip"]))
     assert [output_of(source) for source in sources] == ["right"] * 3
+
+
+def many(pattern, count=MAX_SOURCE_FILES + 1):
+    return {pattern.format(number): f"print({number})" for number in range(count)}
+
+
+BIG = "#" * (MAX_SOURCE_MIB << 20)
+AS_GRADED = BuildSettings(cache=Path("cache"), as_graded=True)
+
+
+@pytest.fixture
+def chosen(monkeypatch):
+    """Nothing is compiled. This gives the names of the files that the build would get, and the warnings."""
+
+    def compile_once(sources, sandbox, cache):
+        return Program(tuple(file.name for file in files_named(replace(sources, folder=None))))
+
+    def choose(source):
+        program = build(source, AS_GRADED)
+        return sorted(program.argv), program.warnings
+
+    monkeypatch.setattr("judge.languages.build.compile_once", compile_once)
+    return choose
+
+
+PROJECTS = {
+    "an environment": {"env/pyvenv.cfg": "", "env/bin/activate_this.py": "1", "env/include/a.h": BIG},
+    "an environment at the top": {"pyvenv.cfg": "", "CACHEDIR.TAG": "", "Scripts/main.py": "1"},
+    "conda": {"e/conda-meta/history": "", "e/lib/python3.12/main.py": BIG},
+    "cmake": {"CMakeLists.txt": "", "out/CMakeCache.txt": "", "out/_deps/main.cpp": C_MAIN},
+    "cmake at the top": {"CMakeLists.txt": "", "CMakeCache.txt": ""},
+    "maven": {"pom.xml": "", "target/generated/Main.java": JAVA_MAIN % "Main"},
+    "pip": {"setup.py": "1", "conftest.py": "2", "docs/conf.py": "3", "build/lib/old.py": "4"},
+    "web pages": {"doc/index.html": "", "doc/A.html": "", "doc/js/main.js": "1", "plot.min.js": BIG},
+    "a big test": {"tests/all.py": BIG},
+    "unused headers": {"vendor/all.hpp": BIG},
+    "an old zip": {"old.zip": zipped({"main.py": BIG})},
+}
+
+
+@pytest.mark.parametrize("project", PROJECTS)
+def test_what_the_build_never_needs_changes_nothing(project, chosen):
+    files = {"a.py": "import lib.b  # main", "lib/__init__.py": "", "lib/b.py": "import c", "lib/c.py": "1"}
+    files |= PROJECTS[project]
+    folder = folder_of(files)
+    Path("work.zip").write_bytes(zipped(files))
+    for source in (folder, read_upload(folder), Path("work.zip").absolute()):
+        assert chosen(source) == (["__init__.py", "a.py", "b.py", "c.py"], ())
+
+
+@pytest.mark.parametrize(
+    ("files", "taken"),
+    [
+        ({"main.py": "import util", "util.py": "1", "table.py": BIG}, ["main.py", "util.py"]),
+        ({"main.c": C_MAIN, "lib.c": "int f;", "gen.py": BIG}, ["lib.c", "main.c"]),
+        ({"a.c": '#include "b/c.h"', "b/CMakeCache.txt": "", "b/c.h": "", "b/c.c": C_MAIN}, ["a.c", "c.h"]),
+        ({"package.json": "", "a.ts": "1", "dist/a.js": "1"}, ["a.js"]),
+        ({"a.py.txt": "1", "env/pyvenv.cfg": "", "env/bin/activate_this.py": "1"}, ["a.py"]),
+    ],
+)
+def test_what_the_build_needs_is_taken(files, taken, chosen):
+    folder = folder_of(files)
+    assert chosen(folder) == chosen(read_upload(folder)) == (taken, ())
+
+
+@pytest.mark.parametrize(("files", "reason"), [(many("s{}.py"), "200 source files"), ({"a.py": BIG + "#"}, "2 MiB")])
+def test_a_folder_that_grade_refuses_is_refused(files, reason):
+    folder = folder_of(files)
+    assert reason in read_one("student-1", folder).refusal.message
+    with pytest.raises(UnclearProgram, match=reason):
+        build(folder, AS_GRADED)
+
+
+@pytest.mark.parametrize(
+    ("files", "lost"),
+    [
+        ({"a.py": "import table", "table.py": BIG, "main.py": "import a"}, "table.py"),
+        ({"a.py": "open('table.bin')", "table.bin": bytes((MAX_OTHER_MIB << 20) + 1)}, "table.bin"),
+        ({"a.js": "require('heap')", "node_modules/heap/index.js": "1"}, "node_modules/heap"),
+    ],
+)
+def test_a_file_that_grade_leaves_out_is_left_out_and_named(files, lost, chosen):
+    program = build(folder_of(files), AS_GRADED)
+    assert program.warnings[0].endswith(f": {lost}")
+    assert Path(program.folder, program.main).exists()
+    assert not Path(program.folder, lost).exists()
+
+
+def test_what_only_grade_refuses_gets_a_warning(chosen):
+    folder = folder_of({"notes.txt": ""})
+    (folder / "a.py").symlink_to(write("big.py", BIG + "#"))
+    assert chosen(folder) == (["a.py"], ("grade and check do not follow links, so hand in copies of these: a.py",))
+    assert chosen(Path("big.py")) == (["big.py"], ("grade and check refuse a source file of more than 2 MiB",))
 
 
 def test_a_single_file_brings_the_files_that_it_uses():

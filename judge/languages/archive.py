@@ -1,8 +1,4 @@
-"""Reads a program's files into memory from a file, a folder or a zip, within limits.
-
-Source files are always taken, and a program with too many is refused. Other files, such as data, are taken while there
-is room: first those that the source code names, then the smallest. The rest are left out, and never cause a refusal.
-"""
+"""Reads a program's files into memory from a file, a folder or a zip. `fitting` keeps them within the limits."""
 
 import errno
 import hashlib
@@ -12,25 +8,21 @@ import tempfile
 import zipfile
 from collections.abc import Iterable
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
 from judge.languages.entries import BROKEN_ZIP, Entry, file_entry, in_folder, in_zip, is_zip
 from judge.languages.errors import UnclearProgram
+from judge.languages.fitting import Fitting
 from judge.languages.known import cpp
 from judge.languages.language import Sources
+from judge.languages.project import made_by_tools
 from judge.languages.registry import STANDARD, Languages
 from judge.languages.sources import files_named
 
-MAX_SOURCE_FILES = 200
-MAX_SOURCE_MIB = 2
-MAX_OTHER_FILES = 200
-MAX_OTHER_MIB = 4
 MAX_ZIP_MIB = 256
 _MAX_ZIP_DEPTH = 2
-_MAX_FILES_TO_SEARCH_FOR = 2000  # Each costs one search of the source code.
-_REPORTS = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".ppt", ".pptx", ".html")  # No program needs them.
 _IMPOSSIBLE_NAME = (errno.EEXIST, errno.EISDIR, errno.ENOTDIR, errno.ENAMETOOLONG)
 
 
@@ -41,6 +33,7 @@ class Upload:
     files: dict[str, bytes]
     main: str | None = None  # set if the user named one source file, and it uses others
     languages: Languages = STANDARD
+    left_out: tuple[str, ...] = ()  # files that the code names, and for which the limits leave no room
 
     @cached_property
     def digest(self) -> str:
@@ -90,22 +83,25 @@ def read_upload(path: Path, languages: Languages = STANDARD) -> Upload:
     sources = Sources(languages.of(path) or cpp.LANGUAGE, path.absolute())
     used = [file for file in files_named(sources) if file.is_relative_to(home) and not file.samefile(path)]
     upload = read_entries([named, *(file_entry(file, *file.relative_to(home).parts) for file in used)], languages)
-    return Upload(upload.files, named.path, languages) if used else upload
+    return replace(upload, main=named.path) if used else upload
 
 
 def read_entries(entries: Iterable[Entry], languages: Languages = STANDARD) -> Upload:
     with ExitStack() as open_zips:
         listing = _Listing(open_zips, languages)
         listing.add(entries)
-        if not any(map(languages.of, listing.sources)):
-            listing.take_sources_saved_as_text()
+        made = made_by_tools([*listing.sources, *(entry.path for entry in listing.others)], languages)
+        if not any(languages.of(path) for path in listing.sources if path not in made):
+            listing.take_sources_saved_as_text(skip=made)
         if not listing.sources:
             if advice := languages.missing_table(entry.path for entry in listing.others):
                 raise UnclearProgram(advice)
             held = ", ".join(listing.descriptions[:3])
             raise UnclearProgram(f"{languages.no_source}; it holds {held}" if held else "the submission is empty")
-        sources = _read_sources(listing.sources.values())
-        return Upload(sources | _read_others(listing.others, code=b"\n".join(sources.values())), None, languages)
+        fitting = Fitting(languages, made)
+        fitting.take_sources(listing.sources.values())
+        fitting.take_others(listing.others)
+        return Upload(fitting.files, None, languages, tuple(fitting.left_out))
 
 
 class _Listing:
@@ -135,15 +131,13 @@ class _Listing:
                 self.others.append(entry)
                 self.descriptions.append(entry.path)
 
-    def take_sources_saved_as_text(self) -> None:
+    def take_sources_saved_as_text(self, skip: set[str]) -> None:
         for entry in self.others:
-            if self._languages.is_saved_as_text(entry.path):
+            if self._languages.is_saved_as_text(entry.path) and entry.path not in skip:
                 self._add_source(entry.moved_to(*entry.parts[:-1], Path(entry.path).stem))
         self.others = [entry for entry in self.others if not self._languages.is_saved_as_text(entry.path)]
 
     def _add_source(self, entry: Entry) -> None:
-        if len(self.sources) == MAX_SOURCE_FILES:
-            raise UnclearProgram(f"it has more than {MAX_SOURCE_FILES} source files")
         if entry.path in self.sources:
             raise UnclearProgram(f"it is ambiguous which of two files named {entry.path} is meant")
         self.sources[entry.path] = entry
@@ -164,44 +158,3 @@ class _Listing:
             self.descriptions.append(f"{entry.path}, which is a damaged zip")
             return
         self.add((inner.moved_to(*entry.parts, *inner.parts) for inner in in_zip(archive)), depth + 1)
-
-
-def _read_sources(entries: Iterable[Entry]) -> dict[str, bytes]:
-    files = {}
-    room = MAX_SOURCE_MIB << 20
-    for entry in entries:
-        try:
-            files[entry.path] = _read(entry, room + 1)
-        except BROKEN_ZIP as error:
-            raise UnclearProgram(f"{entry.path} is damaged: {error}") from None
-        room -= len(files[entry.path])
-        if room < 0:
-            raise UnclearProgram(f"its source files take more than {MAX_SOURCE_MIB} MiB")
-    return files
-
-
-def _read_others(entries: list[Entry], code: bytes) -> dict[str, bytes]:
-    entries = [entry for entry in entries if not entry.path.lower().endswith(_REPORTS)]
-    nearest_first = sorted(entries, key=lambda entry: (len(entry.parts), entry.path))
-    searched = nearest_first[:_MAX_FILES_TO_SEARCH_FOR]
-    named = {entry.path for entry in searched if Path(entry.path).name.encode(errors="replace") in code}
-    files: dict[str, bytes] = {}
-    room = MAX_OTHER_MIB << 20
-    for entry in sorted(entries, key=lambda entry: (entry.path not in named, entry.size, entry.path))[:MAX_OTHER_FILES]:
-        if entry.size > room:
-            continue
-        room -= entry.size
-        try:
-            files[entry.path] = _read(entry, entry.size)
-        except BROKEN_ZIP:
-            continue
-        except OSError:
-            if entry.path in named:  # The program would fail without it, and that is not its author's fault.
-                raise
-    return files
-
-
-def _read(entry: Entry, most_bytes: int) -> bytes:
-    assert entry.open
-    with entry.open() as file:
-        return file.read(most_bytes)

@@ -15,6 +15,7 @@ from judge.languages.compiling import COMPILER_LIMITS, compile_once, require_wor
 from judge.languages.entries import is_zip
 from judge.languages.errors import CompileError, MachineFault, MissingToolchain, UnclearProgram
 from judge.languages.flags import with_full_paths
+from judge.languages.handing_in import HandedIn, as_handed_in, left_out_warnings
 from judge.languages.included import included_files, joined
 from judge.languages.language import Language, Sources
 from judge.languages.machine import writing_in
@@ -52,6 +53,7 @@ class BuildSettings:
     flags_for_many: bool = False  # whether programs in other languages get the same flags, as in a class
     languages: Languages = STANDARD
     included: Path | None = None  # a package's include/ folder
+    as_graded: bool = False  # whether a folder gives only the files that `grade` would take from it
 
 
 def source_of(words: Sequence[str], languages: Languages = STANDARD) -> Path | tuple[str, ...]:
@@ -81,13 +83,21 @@ def build(source: Path | Upload | tuple[str, ...], settings: BuildSettings) -> P
     if not _holds_source(source, settings.languages):
         return _build_command([str(source.absolute())], settings)
     try:
-        if settings.included or (settings.sandbox and settings.sandbox.work) or _needs_copy(source, settings.languages):
-            return _build_upload(read_upload(source, settings.languages), settings)
-        return _build_in_place(find_sources(source, settings.languages), settings)
+        return _build_path(source, settings)
     except UnclearProgram as error:
         raise UnclearProgram(printable(f"{source}: {error}")) from None
     except (PermissionError, FileNotFoundError) as error:
         raise UsageError(str(error)) from None
+
+
+def _build_path(path: Path, settings: BuildSettings) -> Program:
+    languages, sandbox = settings.languages, settings.sandbox
+    handed_in = as_handed_in(path, languages) if settings.as_graded and not settings.for_debugging else HandedIn()
+    upload = handed_in.upload
+    if not upload and (settings.included or (sandbox and sandbox.work) or _needs_copy(path, languages)):
+        upload = read_upload(path, languages)
+    program = _build_upload(upload, settings) if upload else _build_in_place(find_sources(path, languages), settings)
+    return replace(program, warnings=handed_in.warnings or program.warnings)
 
 
 def _build_command(words: Sequence[str], settings: BuildSettings) -> Program:
@@ -117,14 +127,16 @@ def _build_upload(upload: Upload, settings: BuildSettings) -> Program:
         folder = _unpacked(replace(upload, files=upload.files | included), settings)
         sources = joined(sources, folder, list(included))
     headers = {name: name.removesuffix(HEADER_AS_PROGRAM) for name in upload.files if name not in handed_in}
+    warnings = left_out_warnings(upload.left_out)
     try:
         program = _build_in_place(sources, replace(settings, cache=folder.parent))
     except CompileError as error:
+        message = "\n".join([str(error), *warnings])
         if error.main not in headers:
-            raise
+            raise CompileError(message, error.main, error.passed_over) from None
         header = headers[error.main]
-        raise CompileError(str(error).replace(Path(error.main).name, Path(header).name), header) from None
-    return replace(program, main=headers.get(main, main))
+        raise CompileError(message.replace(Path(error.main).name, Path(header).name), header) from None
+    return replace(program, main=headers.get(main, main), warnings=warnings)
 
 
 def _unpacked(upload: Upload, settings: BuildSettings) -> Path:

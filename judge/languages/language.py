@@ -106,6 +106,10 @@ class Language:
         """The paths that this file's imports or includes may mean. They need not exist."""
         return ()
 
+    def installed_packages(self, file: Path) -> Iterable[Path]:
+        """The folders near this file from which it imports what a package manager has installed."""
+        return ()
+
     def stage(self, sources: Sources, build: Path) -> list[str]:
         """The compiler's arguments for these sources. Copies that it needs go into `build / "src"`."""
         return [str(file) for file in sources.named]

@@ -36,6 +36,7 @@ class Program:
     variables: Variables = ()
     runtime_flags: tuple[str, ...] = ()  # for the interpreter; `command` fills in the sizes
     own_flush_advice: str = ""  # from the user's table
+    warnings: tuple[str, ...] = ()  # about files that `grade` would not take
 
     @property
     def flush_advice(self) -> str:

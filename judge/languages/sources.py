@@ -1,6 +1,6 @@
 """Finds the program among the files of a folder. Every command chooses by these rules, in this order:
 
-1. The author's own tests are left out, and so are files from a zip that lies beside other source files.
+1. Tools' files and the author's own tests are left out, and so are files from a zip beside other source files.
 2. A file that another one imports or includes is a part of a program, not its start.
 3. The file must have an entry point, such as `main()`, if its language needs one.
 4. `__main__.py` is preferred, then `main.py`, then `main` with any other extension.
@@ -10,18 +10,14 @@ A rule that would leave no file is skipped. If several files remain, the judge d
 """
 
 import os
-import re
-from collections.abc import Callable
-from fnmatch import fnmatchcase
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from judge.languages.entries import is_clutter, is_zip
 from judge.languages.errors import UnclearProgram
 from judge.languages.language import Language, Sources
+from judge.languages.project import is_helper, likely_programs, made_by_tools, with_preferred_name
 from judge.languages.registry import STANDARD, Languages
-
-_TEST_NAME = re.compile(r"(^|/)(tests?/|test_[^/]*$)|(_test|\.test|[a-z]Tests?)\.\w+$")
-_PREFERRED_NAMES = ("__main__.py", "main.py", "[Mm]ain.*")
 
 
 def find_sources(path: Path, known: Languages = STANDARD) -> Sources:
@@ -37,10 +33,10 @@ def find_sources(path: Path, known: Languages = STANDARD) -> Sources:
 
 def holds_no_plain_program(folder: Path, known: Languages) -> bool:
     """Whether its program can only be a zip, a header or a `.txt` file, because it has no source file but tests."""
-    files = _files_in(folder)
+    files = own_files_in(folder, known)
     sources = _languages_of(files, known)
     if any(is_zip(file.name) for file in files):
-        return all(_is_test(file, folder) for file in sources)
+        return all(map(is_helper, _by_path(sources, folder)))
     return not sources and any(known.is_source(file) or known.is_saved_as_text(file) for file in files)
 
 
@@ -50,23 +46,23 @@ def files_named(sources: Sources) -> list[Path]:
     This says what to copy, hide or let into the sandbox before any compiler has run. The cache does not rely on it.
     """
     found = [sources.main, *sources.others]
-    is_source = STANDARD.including(sources.language).is_source
+    known = STANDARD.including(sources.language)
     if sources.folder:  # There are ways to name a file that we cannot follow, so every source file counts.
-        found += [file for file in _files_in(sources.folder) if is_source(file) and file not in found]
+        found += [file for file in own_files_in(sources.folder, known) if known.is_source(file) and file not in found]
     for file in found:  # The list grows, so references are followed to any depth.
-        if is_source(file):  # An `#include` may name any file on the machine, so others are not searched.
+        if known.is_source(file):  # An `#include` may name any file on the machine, so others are not searched.
             referenced = _referenced_by(file, sources.language, sources.include)
             found += [other for other in referenced if other not in found]
     return found
 
 
 def _find_in_folder(folder: Path, known: Languages) -> Sources:
-    languages = _languages_of(_files_in(folder), known)
+    own = own_files_in(folder, known)
+    languages = _languages_of(own, known)
     if not languages:
-        raise UnclearProgram(known.missing_table(_files_in(folder)) or known.no_source)
-    files = _prefer(list(languages), lambda file: not _is_test(file, folder))
-    fewest_zips = min(_zips_around(file, folder) for file in files)
-    files = [file for file in files if _zips_around(file, folder) == fewest_zips]
+        raise UnclearProgram(known.missing_table(own) or known.no_source)
+    by_path = _by_path(languages, folder)
+    files = [by_path[path] for path in likely_programs(by_path)]
 
     parts = {part for file in files for part in _referenced_by(file, languages[file])}
     independent = [file for file in languages if file.resolve() not in parts]
@@ -74,7 +70,7 @@ def _find_in_folder(folder: Path, known: Languages) -> Sources:
 
     candidates = _prefer(files, lambda file: file in independent)
     candidates = _prefer(candidates, lambda file: file in startable)
-    main, *rivals = _with_preferred_name(candidates)
+    main, *rivals = (by_path[path] for path in with_preferred_name(list(_by_path(candidates, folder))))
     copies = [file for file in rivals if file.read_bytes() == main.read_bytes()]
     if rivals != copies:
         raise _ambiguous([file for file in (main, *rivals) if file not in copies], folder)
@@ -96,26 +92,13 @@ def _prefer(files: list[Path], is_better: Callable[[Path], bool]) -> list[Path]:
     return better if better else files
 
 
-def _with_preferred_name(files: list[Path]) -> list[Path]:
-    for pattern in _PREFERRED_NAMES:
-        matching = [file for file in files if fnmatchcase(file.name, pattern)]
-        if matching:
-            return matching
-    return files
-
-
 def _ambiguous(files: list[Path], folder: Path) -> UnclearProgram:
     names = ", ".join(file.relative_to(folder).as_posix() for file in files[:6])
     return UnclearProgram(f"it is ambiguous which of {len(files)} files is the program: {names}")
 
 
-def _is_test(file: Path, folder: Path) -> bool:
-    return bool(_TEST_NAME.search(file.relative_to(folder).as_posix()))
-
-
-def _zips_around(file: Path, folder: Path) -> int:
-    """An unpacked zip is a folder with the zip's name."""
-    return sum(is_zip(name) for name in file.relative_to(folder).parent.parts)
+def _by_path(files: Iterable[Path], folder: Path) -> dict[str, Path]:
+    return {file.relative_to(folder).as_posix(): file for file in files}
 
 
 def _languages_of(files: list[Path], known: Languages) -> dict[Path, Language]:
@@ -123,12 +106,15 @@ def _languages_of(files: list[Path], known: Languages) -> dict[Path, Language]:
     return {file: language for file, language in languages.items() if language}
 
 
-def _files_in(folder: Path) -> list[Path]:
+def own_files_in(folder: Path, known: Languages) -> list[Path]:
+    """Without those that a system or a tool left there."""
     found: list[Path] = []
     for parent, subfolders, names in os.walk(folder):
         subfolders[:] = [name for name in subfolders if not is_clutter(name)]
         found += [Path(parent, name) for name in names if not is_clutter(name)]
-    return sorted(filter(Path.is_file, found))
+    files = _by_path(sorted(filter(os.path.isfile, found)), folder)
+    made = made_by_tools(files, known)
+    return [file for path, file in files.items() if path not in made]
 
 
 def _referenced_by(file: Path, language: Language, include: tuple[Path, ...] = ()) -> list[Path]:

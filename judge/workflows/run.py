@@ -55,7 +55,7 @@ def _run(session: Session, problem: Problem, choice: ProgramChoice, progress: Pr
     build = session.build(task, choice, options.batch)
 
     results: list[CaseResult] = []
-    warnings = [*task.warnings, *selection.warnings]
+    warnings = [*task.warnings, *selection.warnings, *(build.program.warnings if build.program else ())]
     cases, unfinished = tee(selection.cases)
     first_failure = None
     for outcome in session.judge(task, _trials(build, cases, rules, options)):

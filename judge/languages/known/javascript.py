@@ -1,5 +1,6 @@
 """JavaScript, run by Node. Building only checks the syntax."""
 
+import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,6 +9,7 @@ from judge.languages.debugging import Debugging
 from judge.languages.language import Language, ReadingAdvice, read_source, without
 
 _LOCAL_IMPORT = re.compile(r"""(?:require\(|from)\s*["'](\.[^"'\n]+)["']""")
+_PACKAGE_IMPORT = re.compile(r"""(?:require\(|from)\s*["']([\w@][\w.-]*)""")
 
 
 class JavaScript(Language):
@@ -15,6 +17,10 @@ class JavaScript(Language):
         for name in _LOCAL_IMPORT.findall(read_source(file)):
             for spelling in (name, f"{name}.js", f"{name}/index.js"):
                 yield file.parent / spelling
+
+    def installed_packages(self, file: Path) -> Iterator[Path]:
+        for name in _PACKAGE_IMPORT.findall(read_source(file)):
+            yield from filter(os.path.isdir, (folder / "node_modules" / name for folder in file.parents))
 
 
 LANGUAGE = JavaScript(

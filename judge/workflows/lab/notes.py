@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from judge.core.text import decode
+from judge.languages.handing_in import left_out_warnings
 from judge.workflows.lab.labfile import Lab
 from judge.workflows.lab.likeness import copied, originals
 from judge.workflows.lab.marks import Marks
@@ -21,6 +22,8 @@ def with_notes(lab: Lab, submissions: Sequence[Submission], students: Iterable[M
         if own.upload
     }
     notes: dict[str, list[str]] = defaultdict(list)
+    for own in submissions:
+        notes[own.student] += left_out_warnings(own.upload.left_out if own.upload else ())
     texts = list(dict.fromkeys(text for files in sources.values() for text in files.values()))
     for pattern in lab.flags:
         lines = dict(zip(texts, first_lines(pattern, texts), strict=True))

@@ -1,0 +1,78 @@
+"""Compares a program on disk with what `grade` would read of it, so that `run` gives the verdict that `grade` will."""
+
+import os
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from judge.languages.archive import Upload, read_upload
+from judge.languages.fitting import MAX_SOURCE_MIB
+from judge.languages.known import cpp
+from judge.languages.project import is_helper
+from judge.languages.registry import Languages
+from judge.languages.sources import own_files_in
+from protocols.violations import printable
+
+_MAX_NAMES = 3
+
+
+@dataclass(frozen=True)
+class HandedIn:
+    upload: Upload | None = None  # set if this must be built in place of the files on disk
+    warnings: tuple[str, ...] = ()
+
+
+def as_handed_in(path: Path, languages: Languages) -> HandedIn:
+    """Raises UnclearProgram for a folder that `grade` refuses."""
+    if not path.is_dir():
+        if languages.of(path) and path.stat().st_size > MAX_SOURCE_MIB << 20:
+            return HandedIn(None, (f"grade and check refuse a source file of more than {MAX_SOURCE_MIB} MiB",))
+        return HandedIn()
+    folder = path.resolve()
+    sources = [file for file in own_files_in(folder, languages) if languages.is_source(file)]
+    if links := [file for file in sources if file.is_symlink()]:
+        return _with_links(links, folder)
+    try:
+        upload = read_upload(folder, languages)
+    except OSError:  # `grade` gives no mark for a folder that it cannot read whole.
+        return HandedIn()
+    taken = [file for file in sources if _name(file, folder) in upload.files]
+    program = [file for file in taken if not is_helper(_name(file, folder))]
+    lost = [file for file in _used_by(program, folder, languages) if _name(file, folder) not in upload.files]
+    if links := [file for file in lost if file.resolve() != file]:
+        return _with_links(links, folder)
+    warnings = left_out_warnings([*(_name(file, folder) for file in lost), *upload.left_out])
+    return HandedIn(upload if warnings or taken != sources else None, warnings)
+
+
+def left_out_warnings(names: Iterable[str]) -> tuple[str, ...]:
+    if listed := _some(names):
+        return (f"the code names files that are left out, as too large or as a tool's files: {listed}",)
+    return ()
+
+
+def _with_links(links: list[Path], folder: Path) -> HandedIn:
+    """What a link leads to is not in the folder, but a zip of the folder may well hold it."""
+    names = _some(_name(link, folder) for link in links)
+    return HandedIn(None, (f"grade and check do not follow links, so hand in copies of these: {names}",))
+
+
+def _used_by(sources: list[Path], folder: Path, languages: Languages) -> list[Path]:
+    """The files and installed packages in the folder that these import or include."""
+    used: list[Path] = []
+    for source in sources:
+        language = languages.of(source) or cpp.LANGUAGE
+        used += (Path(os.path.normpath(file)) for file in language.references(source, ()) if os.path.isfile(file))
+        used += language.installed_packages(source)
+    return [file for file in used if file.is_relative_to(folder)]
+
+
+def _name(file: Path, folder: Path) -> str:
+    return unicodedata.normalize("NFC", file.relative_to(folder).as_posix())
+
+
+def _some(names: Iterable[str]) -> str:
+    distinct = list(dict.fromkeys(names))
+    more = f" and {len(distinct) - _MAX_NAMES:,} more" if len(distinct) > _MAX_NAMES else ""
+    return printable(", ".join(distinct[:_MAX_NAMES])) + more
