@@ -27,6 +27,7 @@ def run(
     program: ProgramChoice,
     *,
     batch: bool = False,
+    no_batch: bool = False,
     inputs: PathLike | Iterable[PathLike] = (),
     family: str | Iterable[str] | None = None,
     n: int | Iterable[int] | None = None,
@@ -52,6 +53,7 @@ def run(
     """
     options = Options(
         batch=batch,
+        no_batch=no_batch,
         inputs=[_path("inputs", item) for item in _several(inputs)],
         family=[_text("family", item) for item in _several(family)],
         n=_several(n),
@@ -84,6 +86,7 @@ def stress(
     program: ProgramChoice,
     *,
     batch: bool = False,
+    no_batch: bool = False,
     cases: int | None = None,
     seconds: float | None = None,
     generator: PathLike | None = None,
@@ -100,6 +103,7 @@ def stress(
     """Look for a failing instance and shrink it, as `judge stress` does. Its files go to the folder `out`."""
     options = Options(
         batch=batch,
+        no_batch=no_batch,
         cases=cases,
         seconds=seconds,
         generator=None if generator is None else _command(generator),

@@ -13,11 +13,12 @@ from judge.core.results import CaseResult
 from judge.core.verdicts import Decision, Verdict
 from judge.engine.options import Options
 from judge.engine.session import Session
-from judge.reports.overview import distribution
+from judge.reports.overview import cause_of, distribution
 from judge.reports.pages import write_pages
 from judge.reports.standings import chart_of
 from judge.workflows.lab.labfile import read_lab
 from judge.workflows.lab.marks import Adjustment, Grades, GroupMarks, Marks
+from judge.workflows.lab.rerun import handout_command
 
 SEED = "918273645"
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -145,6 +146,29 @@ def test_a_students_page_explains_the_mark_and_keeps_secrets(lab):
     assert not re.search(rf"{SEED}|copied|regular|N = 77\b", text + text_of("students/b.html"))
 
 
+@pytest.mark.parametrize(("main", "quoted"), [("lab 1 (2).py", '"lab 1 (2).py"'), ("$x.py", "'$x.py'"), ("-a", "./-a")])
+def test_a_students_command_suits_windows_too(main, quoted):
+    assert handout_command(Marks("a", "a", (), main=main), "check") == f"python judge.pyz check lab.toml {quoted}"
+
+
+def test_each_failed_case_has_its_command_even_where_it_cost_nothing():
+    write("lab.toml", "problem = 'tournament'\n[[group]]\nname = 'g'\npoints = 1\nn = 9\ncases = 4\nmust_pass = 1")
+    with Session(Options()) as session:
+        lab = read_lab(session, Path("lab.toml"))
+    publish(lab, student(lab, "a", 9, Verdict.WA))
+    assert re.findall(r"out/a --group g --case (\S+) --seed", text_of("index.html")) == [
+        f"random-9-{index}" for index in (1, 2, 3)
+    ]
+
+
+def test_a_cause_names_what_cost_the_marks(lab):
+    full = student(lab, "a", 8641)
+    scored = replace(full.groups[0], score=40, problem_score=50)
+    assert cause_of(replace(full, groups=(scored,))) == "accepted with a partial score"
+    assert cause_of(replace(full, late_penalty=10, adjustments=(Adjustment(+1, False),))) == "late penalty"
+    assert cause_of(replace(full, groups=(replace(scored, points=0, score=0, verdict=Verdict.WA),))) == ""
+
+
 def test_the_class_page_gives_warnings_and_a_cause_for_each_zero(lab):
     groups = tuple(GroupMarks.unplayed(group, Verdict.CE) for group in lab.groups)
     empty = Marks("empty", "empty", groups, Decision(Verdict.CE, "there is no source file"))
@@ -182,6 +206,8 @@ def test_sort_and_filters_survive_back_and_the_class_prints_whole(page, lab):
         page.get_by_label(label).uncheck()
     page.get_by_label("Search").fill("eleve")
     assert names(page) == ["Élève"]
+    page.get_by_label("Search").fill(SEED[:4])
+    assert names(page) == []
     page.locator("#causes").get_by_text("wrong answer").click()
     assert names(page) == ["Twin (1)", "Twin (2)"]
     page.get_by_label("Cause").select_option("")

@@ -77,11 +77,37 @@ def test_a_failure_that_needs_a_large_n_has_none(session):
     assert small_failure(session, LINEAR, "family = 'adversary'\nn = 30\nbudget = 100") is None
 
 
-def test_a_batch_group_gives_a_batch_input(session):
+@pytest.mark.parametrize(
+    ("top", "own", "option"), [("false", "true", "--batch"), ("true", "false", "--no-batch")], ids=["batch", "dialogue"]
+)
+def test_the_command_picks_the_groups_form(session, top, own, option):
     program = write("mine.py", "print(0)")
-    small = small_failure(session, program, "n = 20\nbatch = true")
-    assert small.options == ("--batch",)
-    assert f"{small.result.verdict} (" in rerun(small, program)
+    small = small_failure(session, program, f"n = 20\nbatch = {own}", f"problem = 'tournament'\nbatch = {top}")
+    assert small.options == (option,)
+    shown = " ".join(rerun(small, program).split())
+    assert small.result.message in shown
+    assert option in shown
+
+
+def test_a_hidden_group_comes_last_and_keeps_its_limits_secret(session):
+    program = write("mine.py", "input(); print('answer 1')")
+    hidden = "n = 20\nbudget = 777\ntime_limit = 7\nhidden = true\n"
+    small = small_failure(session, program, hidden)
+    assert (small.options, small.result.budget) == ((), 10_000)
+    public = "[[group]]\nname = 'open'\npoints = 1\nn = 20\nbudget = 555"
+    assert small_failure(session, program, hidden + public).options == ("--budget", "555")
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("hidden", ["true", "false"])
+def test_what_a_plug_in_sent_first_is_not_passed_off_as_a_small_input(session, hidden):
+    write("many.in", "2\n" + "1 " * 77)
+    program = write("mine.py", "for _ in range(10**10 * (input() == '77')): pass\nprint('wrong')")
+    group = f"inputs = 'many.in'\ntime_limit = 1\nhidden = {hidden}"
+    grading, submission = judged(session, program, group, f"problem = '{EXAMPLES / 'guess.py'}'")
+    explain_failures(grading, [submission])
+    marks = grading.marks_of(submission)
+    assert (marks.groups[0].verdict, marks.small_failure) == ("TLE", None)
 
 
 def test_a_program_that_loops_before_its_first_query_does_not_see_the_secret_instance(session):

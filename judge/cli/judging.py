@@ -35,7 +35,7 @@ def run(
 ) -> None:
     """Judge a program on a problem.
 
-    PROBLEM is a name from 'judge show', or the path of a plug-in, an interactor file, a package or a lab file. With
+    PROBLEM is a name that 'show' lists, or the path of a plug-in, an interactor file, a package or a lab file. With
     no option that picks cases, its default suite runs. --n and --family may be repeated, and give every combination.
     """
     from dataclasses import replace

@@ -6,7 +6,7 @@ import click
 
 from judge.cli import comparing, debugging, handing_out, judging, outside, problems, teaching
 from judge.cli.console import INTERRUPTED, MISUSED, fail
-from judge.process.invocation import is_handout
+from judge.process.invocation import is_handout, judge_command
 
 _FOR_INSTRUCTORS = ("handout", "grade", "export")
 
@@ -19,6 +19,12 @@ class _InOrder(click.Group):
         if is_handout() and cmd_name in _FOR_INSTRUCTORS:
             fail(MISUSED, f"'{cmd_name}' needs the installed judge, and this is a handout")
         return super().get_command(ctx, cmd_name)
+
+    def format_help_text(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        super().format_help_text(ctx, formatter)
+        problem, verb = ("lab.toml", "check") if is_handout() else ("tournament", "run")
+        formatter.write(f"\n  Try:  {judge_command('init', problem, '--lang', 'python', 'mine')}\n")
+        formatter.write(f"        {judge_command(verb, problem, 'mine/solution.py')}\n")
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -44,9 +50,4 @@ class _InOrder(click.Group):
 )
 @click.version_option(package_name="interactive-judge")
 def main() -> None:
-    """Judge interactive programs: the right verdict, its cause, and the smallest input that shows it.
-
-    \b
-    Try:  judge init tournament --lang python mine
-          judge run tournament mine/solution.py
-    """
+    """Judge interactive programs: the right verdict, its cause, and the smallest input that shows it."""

@@ -52,7 +52,10 @@ def _flag_words(ctx: click.Context, parameter: click.Parameter, texts: tuple[str
 problem = click.argument("problem")
 program = click.argument("words", metavar="PROGRAM", nargs=-1)
 reference = click.option("--reference", is_flag=True, help="Judge the reference contestant as PROGRAM.")
-batch = click.option("--batch", is_flag=True, help="Use the batch form: the whole instance in, the answer out.")
+batch = together(
+    click.option("--batch", is_flag=True, help="Use the batch form: the whole instance in, the answer out."),
+    click.option("--no-batch", is_flag=True, help="Use the interactive form, though the lab file sets batch."),
+)
 inputs = click.option(
     "--input", "inputs", type=PATH, multiple=True, metavar="FILE", help="An input file, or a folder of them."
 )
@@ -78,7 +81,7 @@ tty = click.option("--tty", is_flag=True, help="Give the program a terminal for 
 reporting = together(
     tty,
     click.option("--fail-fast", is_flag=True, help="Stop at the first case that fails."),
-    click.option("--transcripts", type=PATH, metavar="DIR", help="Save each game for 'judge replay'."),
+    click.option("--transcripts", type=PATH, metavar="DIR", help="Save each game for the command 'replay'."),
     click.option("--verbose", is_flag=True, help="Show the dialogue as it happens."),
     click.option("--junit", type=PATH, metavar="FILE", callback=_writable, help="Also write the report as JUnit XML."),
     as_json,

@@ -37,7 +37,7 @@ def show(problem: str | None) -> None:
 def gen(problem: str, n: int | None, family: str, seed: int) -> None:
     """Print an instance as an input file.
 
-    It is the one that 'judge run' judges first with the same options.
+    It is the one that 'run' judges first with the same options.
     """
     from judge.engine.options import Options
     from judge.workflows.describe import generate

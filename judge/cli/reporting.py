@@ -58,7 +58,7 @@ def rerun_command(start: Sequence[str], options: Options, words: Sequence[str]) 
     command = list(start)
     for path in options.inputs:
         command += ["--input", str(path)]
-    for name in ("case", "seed", "budget", "time_limit", "memory_limit", "batch", "sandbox", "tty"):
+    for name in ("case", "seed", "budget", "time_limit", "memory_limit", "batch", "no_batch", "sandbox", "tty"):
         value, flag = getattr(options, name), f"--{name.replace('_', '-')}"
         if value != getattr(Options, name):
             command += [flag] if value is True else [flag, str(value)]

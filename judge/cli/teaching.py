@@ -61,7 +61,7 @@ def check(
     as_json: bool,
     **settings: Any,
 ) -> None:
-    """Give one submission's marks in a lab, as 'judge grade' does.
+    """Give one submission's marks in a lab, by the code that grades.
 
     PROGRAM is a source file, a folder or a zip. It runs in the sandbox if this machine has one. The exit status is
     0 for full marks, 1 for less, and 3 if the judge failed.

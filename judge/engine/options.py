@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from judge.core.errors import UsageError
 from judge.core.facts import check_number
 
 
@@ -22,6 +23,7 @@ class Options:
     max_n: int | None = None
     # The rules:
     batch: bool = False
+    no_batch: bool = False  # undoes the `batch` at the top of a lab file
     budget: int | None = None
     time_limit: float | None = None
     memory_limit: int | None = None
@@ -40,3 +42,5 @@ class Options:
             check_number(name, getattr(self, name))
         for n in self.n:
             check_number("n", n)
+        if self.batch and self.no_batch:
+            raise UsageError("give --batch or --no-batch, not both")

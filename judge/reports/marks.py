@@ -11,11 +11,9 @@ from judge.reports.screen import wrap
 from judge.workflows.lab.groups import Group
 from judge.workflows.lab.labfile import Lab
 from judge.workflows.lab.marks import Grades, GroupMarks, Marks
-from judge.workflows.lab.rerun import check_command, run_command
+from judge.workflows.lab.rerun import SMALL_INPUT, check_command, run_command
 from judge.workflows.lab.rules_text import describe_group
 from protocols.violations import printable
-
-_SMALL_FILE = "small.in"
 
 
 def render_check(grades: Grades, program: Path) -> str:
@@ -26,7 +24,7 @@ def render_check(grades: Grades, program: Path) -> str:
     if marks.obstacle:
         return paragraphs(start, explain(CaseResult("", None, marks.obstacle.verdict, marks.obstacle.message), summary))
     notes = [wrap(note) for note in map(credit_note, grades.lab.groups, marks.groups) if note]
-    for group in sorted(marks.groups, key=lambda group: group.verdict is not Verdict.JE):
+    for group in sorted(marks.groups, key=lambda group: (group.verdict is not Verdict.JE, group.hidden)):
         if group.verdict is not Verdict.AC and (failure := group.report.first_failure):
             rerun = printable(check_command(grades, program, group.name, failure.name))
             ending = paragraphs(section("Rerun this case", rerun), *notes, summary)
@@ -69,8 +67,8 @@ def _small_input(grades: Grades, program: Path) -> str:
     small = grades.students[0].small_failure
     if small is None:
         return ""
-    command = printable(run_command(grades, program, _SMALL_FILE, small))
-    advice = f"Save these lines as {_SMALL_FILE}, and run:\n{command}"
+    command = printable(run_command(grades, program, small))
+    advice = f"Save these lines as {SMALL_INPUT}, and run:\n{command}"
     return section(f"A small input that gives {small.result.verdict}", f"{small.text.rstrip()}\n\n{advice}")
 
 

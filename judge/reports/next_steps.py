@@ -1,25 +1,18 @@
-"""The commands on a student's page. They work in the handout's folder, and never hold the seed."""
+"""What a student's page suggests where it has no small failing input."""
 
 from typing import NamedTuple
 
-from judge.core.cases import Test
 from judge.core.verdicts import Verdict
-from judge.process.system import HOST
 from judge.workflows.lab.labfile import Lab
 from judge.workflows.lab.marks import Marks
+from judge.workflows.lab.rerun import form_options, handout_command, option_words
 
-SMALL_INPUT = "small.in"
 _OF_LARGE_CASES = (Verdict.QLE, Verdict.TLE, Verdict.MLE)  # `stress` does not know a group's own limits.
 
 
 class Step(NamedTuple):
     purpose: str
     command: str
-
-
-def reproducing_command(marks: Marks) -> str:
-    assert marks.small_failure
-    return _command(marks, "run", "--input", SMALL_INPUT, *marks.small_failure.options)
 
 
 def finding_commands(lab: Lab, marks: Marks) -> list[Step]:
@@ -30,27 +23,14 @@ def finding_commands(lab: Lab, marks: Marks) -> list[Step]:
     if not lost:
         return []
     own = min(lost, key=lambda own: own.hidden)
-    rules = next(group for group in lab.groups if group.name == own.name).unseeded[0]
-    can_stress = not isinstance(rules.case, Test)
-    if own.hidden:
-        return [_stress(marks)] if can_stress else []
-    group = [f"--group={own.name}"] if own.name.startswith("-") else ["--group", own.name]
-    commands = [_check(marks, *group)]
-    if can_stress and own.verdict not in (Verdict.AC, *_OF_LARGE_CASES):
-        commands.append(_stress(marks, *["--batch"] * rules.rules.batch))
-    return commands
+    steps = [] if own.hidden else [_check(marks, own.name)]
+    if lab.task.generator and (own.hidden or own.verdict not in (Verdict.AC, *_OF_LARGE_CASES)):
+        rules = next(group for group in lab.groups if group.name == own.name).unseeded[0].rules
+        command = handout_command(marks, "stress", *form_options(lab, rules))
+        steps.append(Step("To look for a small input that it fails:", command))
+    return steps
 
 
-def _check(marks: Marks, *options: str) -> Step:
+def _check(marks: Marks, group: str | None = None) -> Step:
     purpose = "To mark it by the lab's rules (the random cases may differ from those here):"
-    return Step(purpose, _command(marks, "check", *options))
-
-
-def _stress(marks: Marks, *options: str) -> Step:
-    return Step("To look for a small input that it fails:", _command(marks, "stress", *options))
-
-
-def _command(marks: Marks, verb: str, *options: str) -> str:
-    program = marks.main or "PROGRAM"
-    operand = f"./{program}" if program.startswith("-") else program
-    return HOST.quote(["python", "judge.pyz", verb, "lab.toml", *options, operand])
+    return Step(purpose, handout_command(marks, "check", *option_words("--group", group)))

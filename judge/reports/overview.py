@@ -53,15 +53,16 @@ def cause_of(marks: Marks) -> str:
         return "JE: the judge failed"
     if marks.obstacle:
         return "CE: compile error" if _does_not_compile(marks) else "no program that can be run"
-    for group in marks.groups:
+    lost = [group for group in marks.groups if group.score != group.points]
+    for group in sorted(lost, key=lambda group: group.hidden):  # That is the order in which failures are explained.
         if group.verdict is not Verdict.AC:
             failure = group.report.first_failure
             diagnosis = _diagnosis(failure) if failure else ""
             return f"{group.verdict}: {MEANINGS[group.verdict]}" + (f". {diagnosis}" if diagnosis else "")
-    if marks.earned < marks.max_score:
-        return "too many queries for full credit"
+    if lost:
+        return "too many queries for full credit" if lost[0].problem_score is None else "accepted with a partial score"
     if (marks.score or 0) < marks.max_score:
-        return "adjusted by hand" if marks.adjustments else "late penalty"
+        return "late penalty" if marks.late_penalty else "adjusted by hand"
     return ""
 
 

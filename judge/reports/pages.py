@@ -19,7 +19,7 @@ from judge.reports.marks import credit_note
 from judge.reports.standings import chart_of
 from judge.workflows.lab.classroom import alphabetical
 from judge.workflows.lab.marks import Grades, Marks, page_names
-from judge.workflows.lab.rerun import check_command
+from judge.workflows.lab.rerun import SMALL_INPUT, check_command, handout_run_command
 from judge.workflows.lab.rules_text import describe_group
 from protocols.violations import printable
 
@@ -65,8 +65,8 @@ def _student_page(templates: jinja2.Environment, grades: Grades, marks: Marks) -
         rules={own.name: describe_group(public[own.name]) for own in played},
         credit={own.name: credit_note(public[own.name], own) for own in played},
         charts=list(filter(None, (chart_of(own.name, [marks], grades.reference) for own in played))),
-        small_input=next_steps.SMALL_INPUT,
-        reproduce=marks.small_failure and next_steps.reproducing_command(marks),
+        small_input=SMALL_INPUT,
+        reproduce=marks.small_failure and handout_run_command(marks),
         finders=next_steps.finding_commands(grades.lab, marks),
     )
 

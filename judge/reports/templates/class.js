@@ -5,7 +5,9 @@ const headings = [...table.tHead.rows[0].cells];
 const rows = [...table.tBodies[0].rows];
 const fields = [...form.elements].filter((field) => field.name);
 const plain = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
-const searched = new Map(rows.map((row) => [row, plain(`${row.dataset.key} ${row.textContent}`)]));
+// Not the commands: the seed's digits in them would match many an id.
+const words = (row) => [...row.querySelectorAll(".name, .why > p")].map((part) => part.textContent).join(" ");
+const searched = new Map(rows.map((row) => [row, plain(`${row.dataset.key} ${words(row)}`)]));
 const byText = new Intl.Collator(undefined, { numeric: true }).compare;
 let sort = { column: 0, descending: false };
 

@@ -21,7 +21,7 @@ def choose_problem(name: str | os.PathLike[str], options: Options) -> tuple[str,
     with within(name):
         check_keys(fields, LAB_KEYS, required=("problem", "group"))
         home = Path(key).parent
-        batch = options.batch or fields.get("batch", False)
+        batch = options.batch or (fields.get("batch", False) and not options.no_batch)
         names = ("time_limit", "memory_limit") if batch else ("time_limit", "memory_limit", "budget")
         settings: dict[str, Any] = {name: fields.get(name) for name in names if getattr(options, name) is None}
         tables = read_tables(fields.get("language", {}), home)

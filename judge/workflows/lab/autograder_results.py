@@ -1,14 +1,14 @@
 """A submission's marks as Gradescope's `results.json`."""
 
-import shlex
 from collections.abc import Sequence
 from typing import Any
 
 from judge.core.results import FORMAT, CaseResult
-from judge.core.verdicts import Verdict
+from judge.core.verdicts import MEANINGS, Verdict
 from judge.workflows.lab.groups import Group, total
 from judge.workflows.lab.labfile import Lab
-from judge.workflows.lab.marks import GroupMarks, Marks, SmallFailure
+from judge.workflows.lab.marks import GroupMarks, Marks
+from judge.workflows.lab.rerun import SMALL_INPUT, handout_run_command
 from judge.workflows.lab.rules_text import describe_group
 from protocols.violations import printable
 
@@ -17,12 +17,12 @@ _UNFINISHED = "Not graded: the autograder stopped before this group was finished
 
 def results_of(lab: Lab, marks: Marks, protections: Sequence[str]) -> dict[str, Any]:
     """Gradescope keeps `score` from a student while any test is hidden. Nothing else may depend on a hidden group."""
-    by_name = {group.name: group for group in marks.groups}
     public = [group for group in marks.groups if not group.hidden]
-    explained = next((group for group in marks.groups if group.verdict not in (Verdict.AC, Verdict.JE)), None)
+    lost = [group for group in marks.groups if group.verdict not in (Verdict.AC, Verdict.JE)]
+    explained = min(lost, key=lambda group: group.hidden, default=None)
     tests = [
-        _test(group, by_name[group.name], marks.small_failure if by_name[group.name] is explained else None)
-        for group in lab.groups
+        _test(group, own, _small_input(marks) if own is explained else [])
+        for group, own in zip(lab.groups, marks.groups, strict=True)
     ]
     return {
         "score": _sum(marks.groups),
@@ -64,27 +64,36 @@ def _summary(marks: Marks, public: Sequence[GroupMarks]) -> str:
     return "\n".join(lines)
 
 
-def _test(group: Group, marks: GroupMarks, small: SmallFailure | None) -> dict[str, Any]:
+def _test(group: Group, marks: GroupMarks, small_input: list[str]) -> dict[str, Any]:
     visibility = "after_published" if group.hidden else "visible"
     if marks.score is None:
         return {"name": f"{group.name} (not graded)", "output": _UNFINISHED, "visibility": visibility}
-    output = [_outcome(marks), describe_group(group)]
-    if failure := marks.report.first_failure:
-        output += _failure(failure)
-    if small:
-        command = shlex.join(
-            ["python", "judge.pyz", "run", "lab.toml", "PROGRAM", "--input", "small.in", *small.options]
-        )
-        output += [f"It also fails on this small input:\n{small.text.rstrip()}", *_failure(small.result)]
-        output.append(f"To try that, save the input as small.in in the handout's folder, and run: {command}")
+    output = [MEANINGS[marks.verdict]] if group.hidden else _details(group, marks)
     return {
         "name": group.name,
         "score": marks.score,
         "max_score": group.points,
         "status": "passed" if marks.verdict is Verdict.AC and marks.score == group.points else "failed",
-        "output": "\n\n".join(filter(None, output)),
+        "output": "\n\n".join(filter(None, output + small_input)),
         "visibility": visibility,
     }
+
+
+def _details(group: Group, marks: GroupMarks) -> list[str]:
+    failure = marks.report.first_failure
+    return [_outcome(marks), describe_group(group), *(_failure(failure) if failure else [])]
+
+
+def _small_input(marks: Marks) -> list[str]:
+    small = marks.small_failure
+    if small is None:
+        return []
+    advice = f"To try that, save the input as {SMALL_INPUT} in the handout's folder, beside your program, and run:"
+    return [
+        f"It also fails on this small input:\n{small.text.rstrip()}",
+        *_failure(small.result),
+        printable(f"{advice}\n{handout_run_command(marks)}"),
+    ]
 
 
 def _outcome(marks: GroupMarks) -> str:

@@ -8,7 +8,6 @@ import sys
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import replace
 from pathlib import Path
 
 from judge.core.errors import JudgeError, UsageError
@@ -71,9 +70,7 @@ class _Run:
     def __init__(self, session: Session, lab: Lab, submission: Submission, results: Path) -> None:
         self.submission, self._lab, self._results = submission, lab, results
         self._next_write = 0.0
-        # The first failure is the one that is explained, so it should be one that the student may see.
-        public_first = replace(lab, groups=tuple(sorted(lab.groups, key=lambda group: group.hidden)))
-        self.grading = Grading(session, public_first, Memory(seed=0), None, self._on_progress)
+        self.grading = Grading(session, lab, Memory(seed=0), None, self._on_progress)
 
     def write(self) -> None:
         marks = self.grading.marks_of(self.submission)

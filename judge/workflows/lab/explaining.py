@@ -15,6 +15,7 @@ from judge.engine.sanitizing import with_crash_sites
 from judge.engine.session import Trial
 from judge.workflows.lab.grading import Failed, Grading, with_short_paths
 from judge.workflows.lab.marks import SmallFailure
+from judge.workflows.lab.rerun import form_options
 from judge.workflows.lab.submissions import Submission
 from judge.workflows.stress.small import NAME, Found, SmallSearch
 
@@ -27,11 +28,8 @@ class _Inquiry:
     build: Build
     failure: Failed
     result: CaseResult  # of the lab's case, with what has been found out
+    small_rules: Rules
     small: Found | None = None
-
-    @property
-    def rules(self) -> Rules:
-        return self.failure.item.rules
 
 
 def explain_failures(grading: Grading, submissions: Sequence[Submission]) -> None:
@@ -43,7 +41,11 @@ def explain_failures(grading: Grading, submissions: Sequence[Submission]) -> Non
         if failure and grading.explanation_key(digest, failure) not in grading.memory.facts:
             failures[digest] = failure
     builds = grading.builds_again({digest: uploads[digest] for digest in failures})
-    pending = [_Inquiry(digest, build, failures[digest], failures[digest].result) for digest, build in builds.items()]
+    pending = [
+        _Inquiry(digest, builds[digest], failure, failure.result, _public_rules(grading, failure))
+        for digest, failure in failures.items()
+        if digest in builds
+    ]
     size = _PROGRAMS_FOR_A_CORE * grading.session.pool.size
     for start in range(0, len(pending), size):
         grading.tell(f"explained {start:,} of {len(pending):,} failures")
@@ -55,30 +57,34 @@ def explain_failures(grading: Grading, submissions: Sequence[Submission]) -> Non
             _remember(grading, inquiry)
 
 
+def _public_rules(grading: Grading, failure: Failed) -> Rules:
+    """A hidden group's budget and limits are secret, so those at the top of the lab file stand in for them."""
+    rules = failure.item.rules
+    if not (failure.hidden and grading.lab.task.generator):
+        return rules
+    return grading.session.rules(grading.lab.task, replace(grading.lab.settings, batch=rules.batch))
+
+
 def _find_small_inputs(grading: Grading, inquiries: Sequence[_Inquiry]) -> None:
     task = grading.lab.task
     if task.generator is None:
         return
-    searched, jobs = [], []
+    has_usual_protocol = bool(task.statement.query_word)  # With one of its own, a problem may send anything first.
+    jobs = []
     for own in inquiries:
-        if grading.lab.settings.batch and not own.rules.batch:  # `judge run` has no option that undoes a lab's batch.
-            continue
-        case = own.failure.item.case
-        family = case.family if isinstance(case, Generated) and not own.failure.hidden else None
+        case, rules, is_public = own.failure.item.case, own.small_rules, not own.failure.hidden
+        family = case.family if isinstance(case, Generated) and is_public else None
+        shows_only_n = is_public and has_usual_protocol and not rules.batch
         assert own.build.program
-        searched.append(own)
-        starts_with_n = task.has_own_rules and not own.rules.batch
-        search = SmallSearch(
-            task.referee, task.generator, own.build.program, own.rules, own.result, starts_with_n, family
-        )
+        search = SmallSearch(task.referee, task.generator, own.build.program, rules, own.result, shows_only_n, family)
         jobs.append(Job(search))
-    for own, found in zip(searched, grading.session.pool.map(jobs), strict=True):
+    for own, found in zip(inquiries, grading.session.pool.map(jobs), strict=True):
         own.small = found if isinstance(found, Found) else None
 
 
 def _find_causes(grading: Grading, inquiries: Sequence[_Inquiry]) -> None:
-    suspects = [Suspect(own.build.program, own.rules, own.result) for own in inquiries]
-    suspects += [Suspect(own.build.program, own.rules, own.small.result) for own in inquiries if own.small]
+    suspects = [Suspect(own.build.program, own.failure.item.rules, own.result) for own in inquiries]
+    suspects += [Suspect(own.build.program, own.small_rules, own.small.result) for own in inquiries if own.small]
     explained = with_causes(grading.session, grading.lab.task, suspects)
     for own in inquiries:
         own.result = next(explained)
@@ -90,9 +96,9 @@ def _find_causes(grading: Grading, inquiries: Sequence[_Inquiry]) -> None:
 def _find_crash_sites(grading: Grading, inquiries: Sequence[_Inquiry]) -> None:
     """Each costs a build, so a program gets one: on its small input if it has one."""
     crashes = [
-        (Trial(own.build, own.small.instance, own.rules), own.small.result)
+        (Trial(own.build, own.small.instance, own.small_rules), own.small.result)
         if own.small
-        else (Trial(own.build, own.failure.item.case, own.rules), own.result)
+        else (Trial(own.build, own.failure.item.case, own.failure.item.rules), own.result)
         for own in inquiries
     ]
     results = with_crash_sites(grading.session, grading.lab.task, crashes, grading.settings)
@@ -109,7 +115,7 @@ def _remember(grading: Grading, own: _Inquiry) -> None:
     fact = None
     if own.small:
         result = with_short_paths(replace(own.small.result, name=NAME), own.build)
-        fact = asdict(SmallFailure(result, own.small.text, _run_options(grading, own.rules)))
+        fact = asdict(SmallFailure(result, own.small.text, _run_options(grading, own.small_rules)))
     grading.memory.remember(grading.explanation_key(own.digest, own.failure), fact)
 
 
@@ -118,9 +124,7 @@ def _run_options(grading: Grading, rules: Rules) -> tuple[str, ...]:
     top, session = grading.lab.settings, grading.session
     given = Options(batch=rules.batch, time_limit=top.time_limit, memory_limit=top.memory_limit)
     usual = session.rules(grading.lab.task, given).limits
-    words = []
-    if rules.batch and not top.batch:
-        words.append("--batch")
+    words = form_options(grading.lab, rules)
     if rules.budget not in (None, top.budget):
         words += ["--budget", str(rules.budget)]
     if rules.limits.cpu_seconds != usual.cpu_seconds:

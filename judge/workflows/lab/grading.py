@@ -93,8 +93,8 @@ class Grading:
         return hashlib.sha256(" ".join(map(str, [digest, self.setting, *facts])).encode()).hexdigest()[:32]
 
     def first_failure(self, digest: str) -> Failed | None:
-        """In the first group that it costs."""
-        for group in self._groups(digest):
+        """In the first group that it costs. Public groups come first, because their student may see all of it."""
+        for group in sorted(self._groups(digest), key=lambda group: group.hidden):
             results = self._results(digest, group)
             if group.is_lost([result for _, result in results]):
                 item, result = next(pair for pair in results if pair[1].verdict not in (Verdict.AC, Verdict.JE))
