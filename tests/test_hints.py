@@ -5,13 +5,17 @@ from dataclasses import replace
 from functools import cache
 
 import pytest
-from support import PROGRAMS, runnable
+from support import PROGRAMS, runnable, write
 
-from judge.core.cases import Generated
+from judge.core.cases import Generated, start_game
+from judge.core.verdicts import judge_output
 from judge.engine.causes import explain_first_failure
 from judge.engine.options import Options
 from judge.engine.session import Session, Trial
+from judge.languages.pitfalls import Symptom
+from judge.languages.program import Program
 from judge.problems.matrix.ideas import best_by, wrong_ideas
+from judge.tasks.game_hints import hint_from_dialogue
 from judge.tasks.plugins import load_problem
 
 # The words by which a hint names each cause.
@@ -24,7 +28,7 @@ CAUSES = {
     "late": "reads the replies late",
     "budget unread": "leaves the budget unread",
     "expects N alone": "expects N alone",
-    "second line": "waits for a second line",
+    "second line": "expects the budget on a second line",
     "end of input": "waits for the end of the input",
     "reads ahead": "one extra line lets it go on",
     "batch": "--batch",
@@ -43,6 +47,14 @@ CAUSES = {
     "rounding": "never equals a cell",
     "scan": "one by one",
     "too few queries": "before the replies had settled",
+    "number": "reply as a number",
+    "rest of the line": "empty rest of the first line",
+    "test count": "number of tests first",
+    "budget as N": "takes the budget for N",
+    "no input": "never reads its input",
+    "no answer": "no line that starts with 'answer'",
+    "no cache": "so store it",
+    "costly": "merge sort need at most",
 }
 # The file, its arguments, a case that it fails, and the causes that are true of it. The first must be named.
 BUGS = [
@@ -83,6 +95,19 @@ BUGS = [
     ("Tournament.java", "compares-references", "reversed-2", ["never matches"]),
     ("tournament.js", "on-close", "sorted-1", ["end of input"]),
     ("tournament.js", "keeps-newline", "reversed-2", ["newline", "never matches"]),
+    ("tournament.cpp", "number", "reversed-2", ["number"]),
+    ("tournament.cpp", "freopen", "sorted-1", ["no input"]),
+]
+SLOW_BUGS = [
+    ("tournament.py", "number", "sorted-2", ["number"]),
+    ("tournament.py", "reads-first", "sorted-2", ["reads ahead"]),
+    ("tournament.py", "test-count", "sorted-1", ["test count"]),
+    ("tournament.py", "budget-as-n", "sorted-1", ["budget as N"]),
+    ("tournament.py", "quicksort", "sorted-30", ["quadratic"]),
+    ("tournament.py", "asks-again", "transitive-50", ["costly", "no cache"]),
+    ("matrix.py", "ornaments stuck-search", "random-1", ["loop"]),
+    ("Tournament.java", "first-letter", "sorted-2", ["rest of the line"]),
+    ("Tournament.java", "last-flush", "sorted-1", ["no answer", "flush"]),
 ]
 
 
@@ -106,7 +131,13 @@ def hint_for():
         yield hint
 
 
-@pytest.mark.parametrize(("file", "arguments", "case", "causes"), BUGS, ids=[f"{bug[0]} {bug[1]}" for bug in BUGS])
+@pytest.mark.parametrize(
+    ("file", "arguments", "case", "causes"),
+    [
+        pytest.param(*bug, id=f"{bug[0]} {bug[1]}", marks=[pytest.mark.long] * (bug in SLOW_BUGS))
+        for bug in BUGS + SLOW_BUGS
+    ],
+)
 def test_a_bug_gets_a_hint_that_names_its_cause_and_no_other(hint_for, file, arguments, case, causes):
     hint = hint_for(file, arguments, case)
     named = {cause for cause, words in CAUSES.items() if words in hint}
@@ -118,6 +149,38 @@ def test_a_hint_quotes_the_reply_and_speaks_the_programs_language(hint_for):
     hint = hint_for("tournament.py", "keeps-newline", "reversed-2")
     assert "query 1, 'compare 2 1', got '<'" in hint
     assert "In Python: sys.stdin.readline() does that" in hint
+
+
+def test_advice_names_only_code_that_the_program_has():
+    def advice(code):
+        return Program(("a.out",), "cpp", main=str(write("a.cpp", code))).advice_on(Symptom.AHEAD)
+
+    assert advice('std::cin >> reply; std::cout << "\\n";') == []
+    assert "scanf's format" in advice('scanf("%d %d\\n", &n, &budget);')[0]
+
+
+@pytest.mark.parametrize(
+    ("output", "hint"),
+    [
+        ("N: compare 1 2", "no prompt"),
+        ("compare 1 2\n\nanswer [1, 2, 3]", "no brackets or commas"),
+        ("compare {a} {b}", "placeholder"),
+        ("compare 1 undefined", "never set"),
+        ("compare 12", "Put a space"),
+        ("answer 312", "Put a space"),
+        ("answer 3 1", "It leaves out 2."),
+        ("answer 1 1 3", "It leaves out 2."),
+        ("answer\n1 2 3", "Nothing follows"),
+        ("answer 1 2 3\nanswer [1]", "debug text"),
+        ("compare 2", None),
+        ("answer 1 2 7", None),
+    ],
+)
+def test_a_slip_in_a_line_is_named(output, hint):
+    game = start_game(load_problem("tournament"), Generated("sorted", 3), False, None)
+    game.feed(f"{output}\n".encode())
+    given = hint_from_dialogue(game, judge_output(game.finish(True)))
+    assert hint in given if hint else given is None
 
 
 @pytest.mark.parametrize("name", ["keys", "ornaments"])

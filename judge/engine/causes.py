@@ -57,6 +57,8 @@ def explain_first_failure(
 def _is_worth_experiments(failure: CaseResult) -> bool:
     if failure.verdict is Verdict.IDLE:  # Any other kind of idleness has its cause already.
         return READS_TOO_MUCH in (failure.hint or "")
+    if failure.verdict is Verdict.PE:
+        return not failure.hint
     return failure.verdict in (Verdict.WA, Verdict.QLE, Verdict.RE)
 
 

@@ -18,10 +18,7 @@ from judge.process.watchdog import LONG_SILENCE_SECONDS, handling_silence
 from judge.tasks.referee import Played, Referee, says_more
 
 PROVED = "A missing flush is proved: on a terminal, which flushes every line, the program gets further."
-READS_TOO_MUCH = (
-    "If it does flush, then it reads more than it was sent: to the end of input, past a '\\n' in scanf's format, or a\n"
-    "whole instance as in the batch form."
-)
+READS_TOO_MUCH = "If it does flush, then it reads more than it was sent."
 SLEEPS = "This system cannot tell waiting for input from sleeping, so also look for a sleep or a lock never released."
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from judge.core.text import decode
 from judge.languages.debugging import Debugging
 from judge.languages.inputs import Inputs
+from judge.languages.pitfalls import Pitfall
 from judge.process.command import Variables
 
 DRIVERS = Path(__file__).with_name("drivers")
@@ -39,17 +40,6 @@ class Sources:
 
 
 @dataclass(frozen=True)
-class ReadingAdvice:
-    """For each way to misread the judge, the code that usually causes it."""
-
-    late: str = ""  # Something is left unread.
-    newline: str = ""  # A reply keeps its newline.
-    unmatched: str = ""  # The replies change nothing, for another reason.
-    to_the_end: str = ""  # It waits for the end of the input.
-    ahead: str = ""  # It waits for what follows a line.
-
-
-@dataclass(frozen=True)
 class Language:
     """Data is enough for a simple language. One that needs more overrides the methods.
 
@@ -65,7 +55,7 @@ class Language:
     run: tuple[str, ...]
     flush: str  # the code that flushes standard output
     smallest_program: str  # built to test the toolchain; empty if we know none
-    reading: ReadingAdvice = ReadingAdvice()
+    pitfalls: tuple[Pitfall, ...] = ()
     link: tuple[str, ...] = ()
     sanitizer_flags: tuple[str, ...] = ()  # for a second build, which names the line of a crash
     flags: tuple[str, ...] = ()  # the user's, for the compiler

@@ -1,18 +1,20 @@
 """A program that is ready to run."""
 
 import os
+import re
 import shutil
 import stat
 import sys
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from judge.core.errors import UsageError
 from judge.core.facts import Limits
 from judge.languages.known import python
-from judge.languages.language import ReadingAdvice
+from judge.languages.language import read_source
 from judge.languages.machine import require_startable
+from judge.languages.pitfalls import Symptom
 from judge.languages.registry import LANGUAGES, STANDARD, Languages, language_named
 from judge.languages.saved import require_plain_script
 from judge.languages.solutions import solutions_under
@@ -47,13 +49,18 @@ class Program:
         languages = filter(None, map(language_named, keys))
         return "\n".join(f"In {language.title}: {language.flush}" for language in languages)
 
-    @property
-    def reading_advice(self) -> ReadingAdvice:
-        """Each piece is empty, or a further line for a hint."""
+    def advice_on(self, symptom: Symptom) -> list[str]:
+        """Lines for a hint, about the code in its main file that often causes this."""
         language = language_named(self.language) if self.language else None
         if not language:
-            return ReadingAdvice()
-        return ReadingAdvice(*(piece and f"\nIn {language.title}: {piece}" for piece in astuple(language.reading)))
+            return []
+        names = [self.main] if self.main else [word for word in self.argv[1:] if word.endswith(language.suffixes)]
+        try:
+            source = "\n".join(read_source(Path(self.folder or "", name)) for name in names)
+        except OSError:
+            return []
+        suspects = (pitfall for pitfall in language.pitfalls if pitfall.symptom is symptom)
+        return [f"In {language.title}: {each.advice}" for each in suspects if re.search(each.code, source)]
 
     def with_arguments(self, *arguments: str) -> "Program":
         return replace(self, argv=(*self.argv, *arguments))

@@ -16,6 +16,7 @@ from protocols.messages import COMPARE
 from protocols.violations import quote
 
 _ENDLESS = 5  # A query that is asked so often is no accident.
+ENDLESS_LOOP = "It repeats one query without end. Look for a loop that makes no progress."
 
 
 class Attempt(NamedTuple):
@@ -52,6 +53,11 @@ def quote_query(operands: list[str]) -> str:
     return quote(" ".join([COMPARE, *operands]))
 
 
+def is_endless(queries: Sequence[Hashable]) -> bool:
+    last = queries[-_ENDLESS:]
+    return len(last) == _ENDLESS and len(set(last)) <= 2 and queries.count(last[-1]) >= _ENDLESS
+
+
 def repetition(queries: list[list[str]], meanings: Sequence[Hashable]) -> str | None:
     """Queries with the same meaning repeat each other. A few repeats are not worth a hint."""
     counts = Counter(meanings)
@@ -60,10 +66,10 @@ def repetition(queries: list[list[str]], meanings: Sequence[Hashable]) -> str | 
         return None
     [(meaning, times)] = counts.most_common(1)
     example = quote_query(queries[meanings.index(meaning)])
-    last = meanings[-_ENDLESS:]
-    if len(last) == _ENDLESS and len(set(last)) <= 2 and counts[last[-1]] >= _ENDLESS:
-        stuck = f"{quote_query(queries[-1])} is asked {counts[last[-1]]:,} times"
-        return f"It repeats one query: {stuck}. Look for a loop that makes no progress."
+    if is_endless(meanings):
+        return f"{ENDLESS_LOOP}\n{quote_query(queries[-1])} is asked {counts[meanings[-1]]:,} times."
+    if meaning == meanings[-1] == meanings[-2] and repeats == times - 1:  # It may be the start of an endless loop.
+        return f"It ends by repeating {example}."
     if repeats * 10 < len(queries):
         return None
     share = f"{repeats:,} of its {len(queries):,} queries repeat an earlier one"

@@ -19,7 +19,7 @@ GRACE_SECONDS = 0.08
 THREADED_GRACE_SECONDS = 0.4
 # A program that cannot be observed may be computing, so it gets its CPU limit and this much as extra wall time.
 _UNOBSERVED_MARGIN_SECONDS = 2
-LONG_SILENCE_SECONDS = 3.0
+LONG_SILENCE_SECONDS = 2.0
 EARLY_TEST_SECONDS = 0.7
 
 

@@ -10,14 +10,15 @@ from judge.core.facts import Limits, Rules, Stop
 from judge.core.problem import AnyProblem
 from judge.core.verdicts import Verdict, decide
 from judge.languages.program import Program
-from judge.problems.evidence import Attempt
+from judge.problems.evidence import Attempt, is_endless
 from judge.process.party import WithoutFastPath
 from judge.process.talk import talk
 from judge.process.watchdog import handling_silence
 from protocols.messages import parse_permutation
 from protocols.violations import Violation
 
-_SECONDS_IN_ALL = 8.0  # No experiment starts later.
+# No experiment starts after either. The first is the usual limit, so that a busy machine gives the same hint.
+_CPU_SECONDS_IN_ALL, _SECONDS_IN_ALL = 6.0, 30.0
 _CPU_SECONDS = 1.0
 _QUERIES_PER_PAIR = 20  # More would only keep an endless loop going.
 
@@ -41,6 +42,8 @@ class Observed:
     attempt: Attempt
     output: bytes
     chunks: list[bytes]  # the output as it arrived, in a bent game
+    answered: bool  # rightly or not
+    loops: bool  # Its last queries are the same again and again.
 
 
 @dataclass
@@ -80,6 +83,7 @@ class Experiments:
         self._limits = Limits(min(rules.limits.cpu_seconds, _CPU_SECONDS), rules.limits.memory_mib)
         self._command = program.command(self._limits, rules.tty)
         self._deadline = time.monotonic() + _SECONDS_IN_ALL
+        self._cpu_seconds = 0.0
         self._plain: dict[str, Observed] = {}
 
     def plain(self, hidden: Any) -> Observed:
@@ -104,10 +108,11 @@ class Experiments:
         return Dialogue(self.problem, hidden, n, min(self.problem.budget(n), _QUERIES_PER_PAIR * n * n))
 
     def _observe(self, game: Game, bent: _BentGame | None = None) -> Observed:
-        if time.monotonic() > self._deadline:
+        if self._cpu_seconds > _CPU_SECONDS_IN_ALL or time.monotonic() > self._deadline:
             raise Inconclusive
         with handling_silence(test_early=True):
             ending = talk(self._command, self._limits, bent or game)
+        self._cpu_seconds += ending.cpu_seconds
         if ending.stopped in (Stop.SLEEP, Stop.SILENCE):
             raise Inconclusive
         verdict = decide(game.finish(ending.clean), ending, self._limits).verdict
@@ -115,7 +120,8 @@ class Experiments:
         words = game.output.decode("utf-8-sig", "replace").split() if accepted and self.batch else game.answer
         queries = game.queries if isinstance(game, Dialogue) else 0
         attempt = Attempt(accepted, permutation_in(words, game.n), queries)
-        return Observed(verdict, attempt, game.output, bent.chunks if bent else [])
+        loops = verdict is Verdict.QLE and isinstance(game, Dialogue) and is_endless(list(map(tuple, game.asked())))
+        return Observed(verdict, attempt, game.output, bent.chunks if bent else [], game.answer is not None, loops)
 
 
 def permutation_in(answer: list[str] | None, n: int) -> list[int] | None:

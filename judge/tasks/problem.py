@@ -18,8 +18,9 @@ from judge.files import read_text
 from judge.languages.program import Program
 from judge.process.invocation import is_handout
 from judge.process.talk import talk
-from judge.tasks.diagnosis import find_cause, hint_from_dialogue
+from judge.tasks.diagnosis import find_cause
 from judge.tasks.experiments import Experiments
+from judge.tasks.game_hints import hint_from_dialogue
 from judge.tasks.members import doubts
 from judge.tasks.plugins import load_problem, origin
 from judge.tasks.problem_generator import ProblemGenerator

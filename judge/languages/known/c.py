@@ -11,7 +11,6 @@ from judge.languages.flags import names_linked_file
 from judge.languages.inputs import Inputs, files_in_rules, relative_to
 from judge.languages.language import (
     Language,
-    ReadingAdvice,
     Sources,
     ends_line_like_backslash,
     folders_in,
@@ -19,6 +18,7 @@ from judge.languages.language import (
     read_source,
     without,
 )
+from judge.languages.pitfalls import Pitfall, Symptom
 from judge.process.command import Variables
 from judge.process.system import HOST
 
@@ -94,12 +94,26 @@ LANGUAGE = C(
     run=("{build}/program",),
     flush="fflush(stdout);",
     debugging=Debugging(flags=("-g", "-O0")),
-    reading=ReadingAdvice(
-        late='scanf("%c") reads a newline too. Write " %c", with a space.',
-        newline="fgets does that. Test reply[0] == '<'.",
-        unmatched="one common cause is == on strings, which compares their addresses.",
-        to_the_end="fread, or a loop until EOF, does that.",
-        ahead='a space or "\\n" at the end of scanf\'s format waits for the next line.',
+    pitfalls=(
+        Pitfall(
+            Symptom.NO_INPUT, r"\bfreopen\s*\(", "freopen takes the input from a file instead of the judge. Remove it."
+        ),
+        Pitfall(
+            Symptom.NO_ANSWER,
+            r"\bfreopen\s*\(.*stdout",
+            "freopen sends the output to a file instead of the judge. Remove it.",
+        ),
+        Pitfall(
+            Symptom.LATE,
+            r'"%c|\bgetchar\s*\(',
+            'scanf("%c") and getchar() read a newline too. Write scanf(" %c"), with a space.',
+        ),
+        Pitfall(Symptom.NEWLINE, r"\bfgets\s*\(", "fgets does that. Test reply[0] == '<'."),
+        Pitfall(Symptom.UNMATCHED, r'[=!]=\s*"', "if the reply is a char array, == compares its address. Use strcmp."),
+        Pitfall(Symptom.TO_THE_END, r"\bfread\w*\s*\(|\bEOF\b", "fread, or a loop until EOF, does that."),
+        Pitfall(
+            Symptom.AHEAD, r'%\w+( |\\n)+"', 'a space or "\\n" at the end of scanf\'s format waits for the next line.'
+        ),
     ),
     smallest_program="#include <stdio.h>\nint main(void) {}",
     entry_point=r"\bmain\s*\(",

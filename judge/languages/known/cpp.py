@@ -7,13 +7,13 @@ from pathlib import Path
 from judge.languages.known import c
 from judge.languages.language import (
     DRIVERS,
-    ReadingAdvice,
     Sources,
     has_solution_class,
     read_source,
     without_comments,
     write_source,
 )
+from judge.languages.pitfalls import Pitfall, Symptom
 
 
 class Cpp(c.C):
@@ -59,12 +59,14 @@ LANGUAGE = Cpp(
     run=("{build}/program",),
     flush="std::cout << std::endl; or fflush(stdout);",
     debugging=c.LANGUAGE.debugging,
-    reading=ReadingAdvice(
-        late='getline after >>, and scanf("%c"), read the newline that was left. Use std::cin >> reply.',
-        newline="fgets does that. Test reply[0] == '<'.",
-        unmatched="one common cause is == on char arrays, which compares their addresses.",
-        to_the_end="fread, or a loop such as while (std::cin >> x), does that.",
-        ahead='a space or "\\n" at the end of scanf\'s format waits for the next line.',
+    pitfalls=(
+        *c.LANGUAGE.pitfalls,
+        Pitfall(
+            Symptom.LATE, r"\bgetline\s*\(", "getline after >> reads the newline that was left. Use std::cin >> reply."
+        ),
+        Pitfall(
+            Symptom.TO_THE_END, r"while\s*\(\s*(std::)?(cin|getline)", "a loop such as while (std::cin >> x) does that."
+        ),
     ),
     smallest_program="#include <vector>\nint main() {}",
     entry_point=r"\bmain\s*\(",

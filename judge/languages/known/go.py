@@ -4,7 +4,8 @@ import os
 from pathlib import Path
 
 from judge.languages.debugging import Debugging
-from judge.languages.language import Language, ReadingAdvice, Sources, read_source, without, write_source
+from judge.languages.language import Language, Sources, read_source, without, write_source
+from judge.languages.pitfalls import Pitfall, Symptom
 
 
 class Go(Language):
@@ -25,10 +26,11 @@ LANGUAGE = Go(
     run=("{build}/program",),
     flush="writer.Flush()",
     debugging=Debugging(flags=("-gcflags=-N -l",)),
-    reading=ReadingAdvice(
-        late="fmt.Scanf can leave a newline unread. Use fmt.Fscan.",
-        newline="ReadString does that. Use strings.TrimSpace.",
-        to_the_end="io.ReadAll does that.",
+    pitfalls=(
+        Pitfall(Symptom.NO_ANSWER, r"\bNewWriter", "a bufio.Writer is not flushed at exit. Flush the answer too."),
+        Pitfall(Symptom.LATE, r"\bF?[sS]canf\b", "fmt.Scanf can leave a newline unread. Use fmt.Fscan."),
+        Pitfall(Symptom.NEWLINE, r"\bReadString\b", "ReadString does that. Use strings.TrimSpace."),
+        Pitfall(Symptom.TO_THE_END, r"\bReadAll\b", "io.ReadAll does that."),
     ),
     smallest_program="package main\nfunc main() {}",
     entry_point=r"\bfunc\s+main\s*\(",

@@ -10,7 +10,6 @@ from judge.languages.errors import CompileError
 from judge.languages.language import (
     DRIVERS,
     Language,
-    ReadingAdvice,
     Sources,
     has_solution_class,
     read_source,
@@ -18,6 +17,7 @@ from judge.languages.language import (
     without_comments,
     write_source,
 )
+from judge.languages.pitfalls import Pitfall, Symptom
 
 _MAIN = r"\bvoid\s+main\s*\("
 # Character and string literals are matched only so that braces inside them are skipped.
@@ -115,11 +115,20 @@ LANGUAGE = Java(
         attach="jdb -connect com.sun.jdi.SocketAttach:hostname=127.0.0.1,port={port}\n"
         "In an IDE: attach to a remote JVM at {address}.",
     ),
-    reading=ReadingAdvice(
-        late="nextLine() after nextInt() returns the rest of that line. Use next().",
-        unmatched="one common cause is == on strings, where equals() is needed.",
-        to_the_end="readAllBytes(), or a loop on hasNext(), does that.",
-        ahead="hasNext() waits for the next line.",
+    pitfalls=(
+        Pitfall(
+            Symptom.NO_ANSWER,
+            r"\b(Print|Buffered)Writer\b",
+            "a PrintWriter or BufferedWriter is not flushed at exit. Flush the answer too.",
+        ),
+        Pitfall(Symptom.LATE, r"\bnextLine\b", "nextLine() after nextInt() returns the rest of that line. Use next()."),
+        Pitfall(Symptom.UNMATCHED, r'[=!]=\s*"', "== on strings compares their addresses. Use equals()."),
+        Pitfall(
+            Symptom.TO_THE_END,
+            r"\b(readAllBytes|hasNext|lines\()",
+            "readAllBytes(), or a loop on hasNext(), does that.",
+        ),
+        Pitfall(Symptom.AHEAD, r"\bhasNext", "hasNext() waits for the next line."),
     ),
     smallest_program="class Smallest { public static void main(String[] arguments) {} }",
     entry_point=r"\b(void\s+main|specialSort)\s*\(",

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from judge.languages.debugging import Debugging
-from judge.languages.language import Language, ReadingAdvice, read_source, without
+from judge.languages.language import Language, read_source, without
+from judge.languages.pitfalls import Pitfall, Symptom
 
 _LOCAL_IMPORT = re.compile(r"""(?:require\(|from)\s*["'](\.[^"'\n]+)["']""")
 _PACKAGE_IMPORT = re.compile(r"""(?:require\(|from)\s*["']([\w@][\w.-]*)""")
@@ -37,10 +38,28 @@ LANGUAGE = JavaScript(
         listen=("--inspect-brk={address}",),
         attach="node inspect {address}\nIn an IDE or in chrome://inspect: attach to Node at {address}.",
     ),
-    reading=ReadingAdvice(
-        newline="text from readSync or a 'data' event has it. Use trim().",
-        unmatched="one common cause is a sort() comparator that returns true or false, not -1 or 1.",
-        to_the_end="rl.on('close'), stdin.on('end') and readFileSync(0) do that. Use rl.on('line') or fs.readSync.",
+    pitfalls=(
+        Pitfall(
+            Symptom.UNREAD,
+            r"\b(async|Promise)\b",
+            "a call of an async function needs await, and sort() cannot wait for one.",
+        ),
+        Pitfall(
+            Symptom.UNREAD,
+            r"\.(on|once|question)\s*\(",
+            "a callback for a line runs only after the current function has returned.",
+        ),
+        Pitfall(
+            Symptom.NEWLINE,
+            r"""\breadSync\b|["']data["']""",
+            "text from readSync or a 'data' event has it. Use trim().",
+        ),
+        Pitfall(Symptom.UNMATCHED, r"\.sort\s*\(", "a sort() comparator must return -1 or 1, not true or false."),
+        Pitfall(
+            Symptom.TO_THE_END,
+            r"""["'](close|end)["']|\breadFileSync\b""",
+            "rl.on('close'), stdin.on('end') and readFileSync(0) do that. Use rl.on('line') or fs.readSync.",
+        ),
     ),
     smallest_program=";",
     locate=("-p", "process.execPath"),

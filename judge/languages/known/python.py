@@ -12,13 +12,13 @@ from judge.languages.debugging import Debugging
 from judge.languages.language import (
     DRIVERS,
     Language,
-    ReadingAdvice,
     Sources,
     has_solution_class,
     is_wide,
     read_source,
     without,
 )
+from judge.languages.pitfalls import Pitfall, Symptom
 from judge.process.system import HOST
 
 _CHECK_SYNTAX = """\
@@ -109,12 +109,25 @@ LANGUAGE = Python(
         listen_needs="debugpy; install it with: {tool} -m pip install debugpy",
         attach="In VS Code: 'Python Debugger: Remote Attach', with the host 127.0.0.1 and the port {port}.",
     ),
-    reading=ReadingAdvice(
-        late="read each reply whole, with input().",
-        newline="sys.stdin.readline() does that. Use input(), or add .strip().",
-        unmatched="one common cause is a cmp_to_key function that returns True or False, not -1 or 1.",
-        to_the_end="sys.stdin.read() and readlines() do that. Use input().",
-        ahead="each call of input() takes a line.",
+    pitfalls=(
+        Pitfall(Symptom.NO_INPUT, r"\bopen\s*\(", "use input(), not a file."),
+        Pitfall(Symptom.NO_INPUT, r"\bdef (main|solve)\b", "a function runs only if it is called."),
+        Pitfall(Symptom.LATE, r"\.read\s*\(\s*\d", "read each reply whole, with input()."),
+        Pitfall(
+            Symptom.NEWLINE,
+            r"\breadline\b|\bin\s+(sys\.)?stdin\b",
+            "sys.stdin.readline() does that. Use input(), or add .strip().",
+        ),
+        Pitfall(
+            Symptom.UNMATCHED,
+            r"\bstdin\.buffer\b|\bos\.read\b",
+            'sys.stdin.buffer gives bytes, and b"<" does not equal "<".',
+        ),
+        Pitfall(Symptom.UNMATCHED, r"\bcmp_to_key\b", "a cmp_to_key function must return -1 or 1, not True or False."),
+        Pitfall(
+            Symptom.TO_THE_END, r"\.read(lines)?\b|\bopen\(0", "sys.stdin.read() and readlines() do that. Use input()."
+        ),
+        Pitfall(Symptom.AHEAD, r"\binput\s*\(", "each call of input() takes a line."),
     ),
     smallest_program="pass",
     locate=("-I", "-Xutf8", "-c", "import sys; print(sys.executable, sys.prefix, sys.base_prefix, sep='\\n')"),

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from judge.languages.debugging import Debugging
 from judge.languages.inputs import Inputs, files_in_rules, relative_to
-from judge.languages.language import Language, ReadingAdvice, Sources, read_source, without
+from judge.languages.language import Language, Sources, read_source, without
+from judge.languages.pitfalls import Pitfall, Symptom
 from judge.process.system import HOST
 
 # Matches `mod name`, `include!("name")` and the macros like it, and `#[path = "name"]`.
@@ -59,10 +60,10 @@ LANGUAGE = Rust(
     run=("{build}/program",),
     flush="out.flush().unwrap();",
     debugging=Debugging(flags=("-g",)),
-    reading=ReadingAdvice(
-        newline="read_line does that. Use trim().",
-        unmatched="one common cause is read_line, which adds to the string. Call clear() first.",
-        to_the_end="read_to_string does that. Use read_line.",
+    pitfalls=(
+        Pitfall(Symptom.NEWLINE, r"\bread_line\b", "read_line does that. Use trim()."),
+        Pitfall(Symptom.UNMATCHED, r"\bread_line\b", "read_line adds to the string. Call clear() first."),
+        Pitfall(Symptom.TO_THE_END, r"\bread_to_(string|end)\b", "read_to_string does that. Use read_line."),
     ),
     smallest_program="fn main() {}",
     entry_point=r"\bfn\s+main\s*\(",

@@ -17,6 +17,8 @@ from protocols.messages import LESS
 _ORDERS = ([4, 1, 6, 3, 7, 0, 5, 2], [2, 7, 5, 0, 3, 6, 1, 4], [7, 3, 0, 5, 1, 4, 2, 6])
 _N_WITH_CYCLES = 16
 _N_FOR_GROWTH = 40
+_N_FOR_COST = 400
+_CLEARLY_MORE = 1.05
 _QUADRATIC_GROWTH = 3.2  # When N doubles from 40, N log N grows 2.5 times and N * N 4 times.
 _SCANS_OF_A_QUADRATIC_METHOD = 6
 _BETTER_METHODS = "Binary insertion and merge sort need about N log2 N."
@@ -67,12 +69,38 @@ class TournamentHints(Explained[Relation]):
         return None
 
     def costly_idea(self, attempt: Callable[[Relation], Attempt]) -> str | None:
-        n = _N_FOR_GROWTH
-        small, large = attempt(_total_order(n)), attempt(_total_order(2 * n))
-        if not (small.answer and large.answer) or large.queries <= _QUADRATIC_GROWTH * small.queries:
+        if counts := _quadratic_counts(attempt, _total_order):
+            return f"The method is quadratic: it makes {counts}. {_BETTER_METHODS}"
+        for name, make in (("sorted", _sorted_order), ("reversed", _reversed_order)):
+            if counts := _quadratic_counts(attempt, make):
+                return f"On a {name} order the method is quadratic, as quicksort with a fixed pivot is: {counts}."
+        n = _N_FOR_COST
+        enough = sum(length.bit_length() for length in range(n))
+        shuffle = attempt(_total_order(n))
+        if not shuffle.answer or shuffle.queries <= _CLEARLY_MORE * enough:
             return None
-        counts = f"{small.queries:,} queries at N = {n} and {large.queries:,} at N = {2 * n}"
-        return f"The method is quadratic: it makes {counts}. {_BETTER_METHODS}"
+        return (
+            f"It makes {shuffle.queries:,} queries on a shuffled order of {n} elements. "
+            f"Binary insertion and merge sort need at most {enough:,}."
+        )
+
+
+def _quadratic_counts(attempt: Callable[[Relation], Attempt], make: Callable[[int], Relation]) -> str | None:
+    n = _N_FOR_GROWTH
+    small, large = attempt(make(n)), attempt(make(2 * n))
+    if not (small.answer and large.answer) or large.queries <= _QUADRATIC_GROWTH * small.queries:
+        return None
+    if large.queries < n * n / 2:  # A randomised method's count may grow that much by chance.
+        return None
+    return f"{small.queries:,} queries at N = {n} and {large.queries:,} at N = {2 * n}"
+
+
+def _sorted_order(n: int) -> Relation:
+    return Relation.ordered(list(range(n)))
+
+
+def _reversed_order(n: int) -> Relation:
+    return Relation.ordered(list(reversed(range(n))))
 
 
 def _total_order(n: int) -> Relation:

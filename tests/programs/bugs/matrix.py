@@ -21,12 +21,12 @@ def cell(i, j):
     for _ in range(1 if BUG == "coarse" else 1000):
         middle = (low + high) // 2
         reply = compare(i, j, middle)
-        if reply == "=":
+        if reply == "=" and BUG != "stuck-search":
             return middle
         if reply == (">" if BUG == "swapped" else "<"):
             high = middle - 1
         else:
-            low = middle + 1
+            low = middle + (BUG != "stuck-search")
         if low > high and BUG != "float-pivot":
             break
     return max(1, min(low, high))
