@@ -15,6 +15,7 @@ from pathlib import Path
 from random import Random
 
 OUT, FILLER = Path("disk/out"), Path("disk/filler")
+TRIES = 3  # On a busy machine the judge may finish before a fault strikes.
 GRADE = [sys.executable, "-m", "judge", "grade", "lab.toml", "class", f"--out={OUT}", "--jobs=2"]
 
 
@@ -90,10 +91,13 @@ def grade(fault, random):
 def main(seed):
     random, runs = Random(seed), []
     for fault in ["cc1", "gcc", "disk while building", "worker", "disk while judging", "judge"]:
-        # A new comment makes a student's work new, so that every run has something to build and to judge.
-        with open(random.choice(sorted(Path("class").glob("right*.c"))), "a") as source:
-            source.write(f"// {fault}\n")
-        runs.append(grade(fault, random))
+        for _ in range(TRIES):
+            # A new comment makes a student's work new, so that every run has something to build and to judge.
+            with open(random.choice(sorted(Path("class").glob("right*.c"))), "a") as source:
+                source.write(f"// {fault}\n")
+            runs.append(grade(fault, random))
+            if runs[-1]["struck"]:
+                break
     runs.append(grade(None, random))
     print(json.dumps({"runs": runs, "drafts": [path.name for path in OUT.rglob("*.part")]}))
 

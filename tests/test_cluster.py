@@ -5,8 +5,10 @@ import json
 import os
 import pickle
 import shutil
+import signal
 import subprocess
 import sys
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from unittest.mock import Mock
 
@@ -18,6 +20,20 @@ from benchmarks.cluster import scheduler, worker
 from judge.workflows.lab import remote
 
 pytestmark = pytest.mark.cluster
+
+DIES_IN_ITS_THIRD_TASK = """
+    import itertools, os, signal
+    from judge.workflows.lab import remote
+
+    tasks, grade_one = itertools.count(1), remote.grade_one
+
+    def grade_or_die(*arguments):
+        if next(tasks) == 3:
+            os.kill(os.getpid(), signal.SIGKILL)
+        return grade_one(*arguments)
+
+    remote.grade_one = grade_or_die
+"""
 
 
 @pytest.fixture(scope="module")
@@ -32,19 +48,29 @@ def rows(out):
         return list(csv.DictReader(file))
 
 
+def preloading(code):
+    """The variables for a worker that runs `code` as it starts."""
+    return {"DASK_DISTRIBUTED__WORKER__PRELOAD": repr([str(write("preloaded.py", code))])}
+
+
+@contextmanager
+def grading_on(address, **streams):
+    command = [JUDGE, "grade", "lab.toml", "class", "--out=far", "--scheduler", address]
+    with subprocess.Popen(command, text=True, **streams) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
 def test_a_class_gets_its_local_marks_though_a_worker_is_killed(address):
     write("lab.toml", LAB)
     write_class(Path("class"), 12)
     cli("grade", "lab.toml", "class", "--out=local", status=0)
-    command, journal = (
-        [JUDGE, "grade", "lab.toml", "class", "--out=far", "--scheduler", address],
-        Path("far/journal.jsonl"),
-    )
-    with worker(address) as doomed, worker(address), subprocess.Popen(command) as grading:
-        eventually(lambda: journal.exists() and journal.read_text().count('"result"') >= 4, seconds=120)
-        doomed.kill()
-        assert grading.poll() is None
-        assert grading.wait(timeout=180) == 0
+    with worker(address, preloading(DIES_IN_ITS_THIRD_TASK)) as doomed, grading_on(address) as grading:
+        assert doomed.wait(timeout=180) == -signal.SIGKILL
+        with worker(address):
+            assert grading.wait(timeout=180) == 0
     assert rows("far") == rows("local")
     assert " 0 cases run" in cli("grade", "lab.toml", "class", "--out=far", status=0).stdout
 
@@ -80,6 +106,39 @@ def test_an_unfit_worker_gives_a_judge_error_and_never_a_zero(address, fault, ca
     [student] = json.loads(Path("far/grades.json").read_text())["students"]
     assert (student["score"], cause in student["note"]) == (None, True), student["note"]
     cli("grade", "lab.toml", "class", "--out=far", status=0)
+    assert rows("far")[0]["score"] == "5"
+
+
+def test_a_lost_scheduler_gives_a_judge_error_and_no_traceback():
+    need_sandbox()
+    write("lab.toml", LAB)
+    write("class/a.py", RIGHT.read_text())
+    started = Path("started").absolute()
+    stalls = f"""
+        import threading
+        from judge.workflows.lab import remote
+        remote.grade_one = lambda *_: (open({str(started)!r}, "w"), threading.Event().wait())
+    """
+    with ExitStack() as cluster:
+        address = cluster.enter_context(scheduler(Path.cwd()))
+        with worker(address, preloading(stalls)), grading_on(address, stderr=subprocess.PIPE) as grading:
+            eventually(started.exists, seconds=180)
+            cluster.close()
+            errors = grading.communicate(timeout=180)[1]
+    assert (grading.returncode, "Traceback" in errors) == (3, False), errors
+    assert rows("far")[0]["note"] == "JUDGE ERROR, not graded: the connection to the Dask scheduler was lost"
+
+
+def test_a_worker_that_does_not_tidy_up_does_not_hold_back_the_marks(address):
+    write("lab.toml", "problem = 'tournament'\n[[group]]\nname = 'a'\npoints = 5\nn = 1")
+    write("class/a.py", RIGHT.read_text())
+    stalls = """
+        import threading
+        from judge.workflows.lab import remote
+        remote.end_run = lambda _: threading.Event().wait()
+    """
+    with worker(address, preloading(stalls)):
+        cli("grade", "lab.toml", "class", "--out=far", "--scheduler", address, status=0)
     assert rows("far")[0]["score"] == "5"
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
-from support import ROOT, write
+from support import ROOT, cli, need, write
 
 from judge.cli.teaching import grade as command
 from judge.core.errors import UsageError
@@ -92,3 +92,26 @@ def test_stored_marks_that_cannot_be_read_are_refused(old, new, cause):
     write(path, path.read_text().replace(old, new))
     with pytest.raises(UsageError, match=cause):
         read_rows(path.parent)
+
+
+def test_a_kept_row_still_knows_its_compile_error():
+    write("first/broken.py", "def")
+    write("first/twins/a.py", "print(1)")
+    write("first/twins/b.py", "print(2)")
+    write("second/z.py", RIGHT)
+    for submissions in ("first", "second"):
+        assert [row["stored"]["compile_error"] for row in grade(submissions)[:2]] == [True, False]
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("header", ["verdict.h", "elsewhere/verdict.h"], ids=["macro", "CPATH"])
+def test_marks_follow_a_header_that_only_the_compiler_finds(header):
+    need("gcc")
+    write("ends.c", '#define NAME "verdict.h"\n#include NAME\nint main(void) { return STATUS; }')
+    write("problem.toml", "style = 'icpc'\ninteractor = 'ends.c'")
+    write("lab.toml", "problem = 'problem.toml'\n[[group]]\nname = 'a'\npoints = 1")
+    write("class/a.py", "print(1)")
+    for status, score in [(42, 1), (43, 0)]:
+        write(header, f"#define STATUS {status}")
+        cli("grade", "lab.toml", "class", "--out=out", "--no-sandbox", status=0, env={"CPATH": "elsewhere"})
+        assert json.loads(Path("out/grades.json").read_text())["students"][0]["score"] == score

@@ -72,5 +72,12 @@ def keep_build(build: Path, home: Path, inputs: Inputs, digest: str) -> None:
     build.with_name(_RECORD).write_text(json.dumps(fields))
 
 
+def inputs_of(build: Path) -> Inputs:
+    """What the compiler read. Nothing is known of a build that was not kept."""
+    with suppress(FileNotFoundError):
+        return Inputs(**json.loads(build.with_name(_RECORD).read_bytes())["inputs"])
+    return Inputs()
+
+
 def _state(file: Path) -> str:
     return f"{file.stat().st_mode:o} {digest_of(file)}"

@@ -134,6 +134,7 @@ class _Job:
             language.key,
             sandbox,
             from_source=True,
+            build=str(build),
             variables=language.run_variables(),
             runtime_flags=language.memory_flags + (language.sandbox_flags if sandbox else ()),
             own_flush_advice=f"In {language.title}: {language.flush}" if language.flush else "",

@@ -39,6 +39,7 @@ class Program:
     runtime_flags: tuple[str, ...] = ()  # for the interpreter; `command` fills in the sizes
     own_flush_advice: str = ""  # from the user's table
     warnings: tuple[str, ...] = ()  # about files that `grade` would not take
+    build: str | None = None  # its folder in the cache
 
     @property
     def flush_advice(self) -> str:

@@ -36,13 +36,9 @@ def distribution(scores: Sequence[float], max_score: float) -> list[Band]:
 
 def code_of(marks: Marks, group: GroupMarks) -> str:
     """The verdict, except that an empty folder, say, is no compile error."""
-    if marks.obstacle and group.verdict is Verdict.CE and not _does_not_compile(marks):
+    if marks.obstacle and group.verdict is Verdict.CE and not marks.compile_error:
         return NOT_RUN
     return group.verdict.value
-
-
-def _does_not_compile(marks: Marks) -> bool:
-    return bool(marks.obstacle and (marks.obstacle.message or "").startswith("it does not compile"))
 
 
 def cause_of(marks: Marks) -> str:
@@ -52,7 +48,7 @@ def cause_of(marks: Marks) -> str:
     if marks.earned is None:
         return "JE: the judge failed"
     if marks.obstacle:
-        return "CE: compile error" if _does_not_compile(marks) else "no program that can be run"
+        return "CE: compile error" if marks.compile_error else "no program that can be run"
     lost = [group for group in marks.groups if group.score != group.points]
     for group in sorted(lost, key=lambda group: group.hidden):  # That is the order in which failures are explained.
         if group.verdict is not Verdict.AC:

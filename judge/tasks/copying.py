@@ -6,6 +6,7 @@ from pathlib import Path
 from judge.tasks.loading import load_task
 from judge.tasks.plugins import origin
 from judge.tasks.task import files_under
+from judge.tasks.tools import files_read
 
 FOLDER = "problem"
 
@@ -24,4 +25,7 @@ def portable_copy(key: str) -> tuple[str, dict[str, bytes]]:
         return f"{FOLDER}/{path.relative_to(root).as_posix()}"
 
     files = {place(file): file.read_bytes() for path in task.files for file in files_under(path)}
+    for file in files_read(task.tools):  # such as a header that a macro names
+        if file.is_relative_to(root.resolve()):
+            files[place(root / file.relative_to(root.resolve()))] = file.read_bytes()
     return place(start) + (f":{attribute}" if attribute else ""), files

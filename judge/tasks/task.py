@@ -113,9 +113,11 @@ class Task:
         if not self.has_own_rules:
             raise UsageError(f"{purpose} needs a built-in problem or a plug-in, and {self.name} has an interactor")
 
-    def fingerprint(self) -> str:
+    def fingerprint(self, also_read: Sequence[Path] = ()) -> str:
         """It changes when the problem does. Journals store it, so the same problem must always give the same one."""
         paths = sorted(file for path in self.files for file in files_under(path))
+        known = {path.resolve() for path in paths}
+        paths += [file for file in also_read if file not in known]
         if not paths:
             return hashlib.sha256(self.key.encode()).hexdigest()
         digests = [hashlib.sha256(path.read_bytes()).hexdigest() for path in paths]

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -9,9 +10,10 @@ from pathlib import Path
 from judge.core.errors import JudgeError, UsageError
 from judge.core.facts import Limits
 from judge.languages.build import COMPILER_LIMITS, BuildSettings, CompileError, build, source_of
-from judge.languages.cache import default_cache, find_build, keep_build, new_build, shelf_for
+from judge.languages.cache import default_cache, find_build, inputs_of, keep_build, new_build, shelf_for
 from judge.languages.inputs import Inputs, digest_of
 from judge.languages.known import cpp
+from judge.languages.language import folders_in
 from judge.languages.machine import require_startable, writing_in
 from judge.languages.program import Program
 from judge.languages.registry import language_of
@@ -62,6 +64,21 @@ class Tool:
     def command(self, limits: Limits, *arguments: str, tty: bool = False) -> Command:
         command = self.program().with_arguments(*self.arguments, *arguments).command(limits, tty)
         return replace(command, folder=self.folder)
+
+
+def files_read(tools: Iterable[Tool]) -> list[Path]:
+    """The user's files that the compilers read, also those that only a macro or CPATH names. Runs in a worker."""
+    searched = [folder for name in cpp.LANGUAGE.search_paths for folder in folders_in(name)]
+    found = []
+    for tool in tools:
+        program = tool.program()
+        if program.build and program.folder:
+            own_folders = [Path(folder).resolve() for folder in (*tool.include, *searched)]
+            for name in inputs_of(Path(program.build)).files:
+                file = Path(program.folder, name).resolve()
+                if not os.path.isabs(name) or any(map(file.is_relative_to, own_folders)):
+                    found.append(file)
+    return [file for file in dict.fromkeys(found) if file.is_file()]
 
 
 def _split(text: str) -> list[str]:

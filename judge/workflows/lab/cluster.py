@@ -1,10 +1,11 @@
 """Grades on a Dask cluster, a task for each submission. Dask places the tasks, and reruns those of a lost worker."""
 
+import logging
 import pickle
 import uuid
 from asyncio import CancelledError
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Any
 
@@ -13,32 +14,41 @@ from judge.languages.configuring import Tables
 from judge.workflows.lab import remote
 from judge.workflows.lab.grading import Grading
 from judge.workflows.lab.parcel import pack
-from judge.workflows.lab.submissions import Submission
+from judge.workflows.lab.submissions import Submission, uploads_of
 from protocols.violations import printable
 
-_CONNECT_SECONDS = 10
+_PATIENCE_SECONDS = 10  # to connect, and for the workers to tidy up
+_LOST = "the connection to the Dask scheduler was lost"
 
 
-def connect(address: str) -> Any:
-    """A Dask client, to use in a `with` block."""
+@contextmanager
+def connect(address: str) -> Iterator[Any]:
+    """Gives a Dask client."""
     try:
         from distributed import Client
     except ImportError:
         raise UsageError("--scheduler needs Dask; in the judge's checkout, run: pip install '.[cluster]'") from None
     if not address.strip():  # Dask would start a cluster of its own.
         raise UsageError("--scheduler needs an address, such as tcp://127.0.0.1:8786")
-    client: Any = Client
+    for name in ("distributed", "distributed.client"):  # They log tracebacks of what the students' rows will say.
+        logging.getLogger(name).setLevel(logging.CRITICAL + 1)
+    new_client: Any = Client
     try:
-        return client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+        client = new_client(address, timeout=_PATIENCE_SECONDS, set_as_default=False)
     except Exception as error:  # Dask refuses a bad address in many ways, even by an assertion.
         raise UsageError(f"there is no Dask scheduler at {address}: {str(error) or type(error).__name__}") from None
+    try:
+        yield client
+    finally:
+        with suppress(Exception, CancelledError):  # A lost scheduler must not cost the marks.
+            client.close(timeout=_PATIENCE_SECONDS)
 
 
 def grade_on_cluster(client: Any, grading: Grading, submissions: Sequence[Submission], tables: Tables) -> None:
     """Fill the grading's memory. Whatever goes wrong with a task is a JE for its submission alone."""
     from distributed import as_completed
 
-    uploads = {own.upload.digest: own.upload for own in submissions if own.upload}
+    uploads = uploads_of(submissions)
     pending = {digest: upload for digest, upload in uploads.items() if grading.has_work(digest)}
     if not pending:
         return
@@ -47,24 +57,35 @@ def grade_on_cluster(client: Any, grading: Grading, submissions: Sequence[Submis
     order = remote.Order(
         pack(session, lab, grading.seed), replace(session.options, jobs=1), tables, grading.setting, rules
     )
-    # As a task's result the lab is sent once, and unlike scattered data it outlives the worker that holds it.
-    shared = client.submit(bytes, pickle.dumps(order), key=f"lab-{run_id}")
-    works = [pickle.dumps(remote.Work(own.files, own.main, grading.known(digest))) for digest, own in pending.items()]
-    futures = client.map(
-        _task, works, key=f"grade-{run_id}", pure=False, version=remote.version(), run_id=run_id, order=shared
-    )
-    digests = dict(zip(futures, pending, strict=True))
+    works = {
+        digest: pickle.dumps(remote.Work(own.files, own.main, grading.known(digest))) for digest, own in pending.items()
+    }
+    try:
+        digests = _send(client, run_id, pickle.dumps(order), works)
+    except Exception:
+        if client.status == "running":
+            raise
+        raise UsageError(f"{_LOST}; nothing was graded") from None
     grading.tell(f"sent {len(pending):,} submissions; waiting for the cluster's workers")
     finished: Any = as_completed
     try:
-        for done, future in enumerate(finished(futures, loop=client.loop), 1):
+        for done, future in enumerate(finished(list(digests), loop=client.loop), 1):
             _collect(grading, digests[future], future)
             future.release()
             grading.tell(f"graded {done:,} of {len(pending):,} submissions")
     finally:
-        with suppress(Exception):  # A lost scheduler must not cost the marks.
+        with suppress(Exception, CancelledError):  # A worker that does not hear this tidies up later by itself.
             if client.status == "running":
-                client.run(remote.end_run, run_id, on_error="ignore")
+                client.sync(client.run, remote.end_run, run_id, on_error="ignore", callback_timeout=_PATIENCE_SECONDS)
+
+
+def _send(client: Any, run_id: str, order: bytes, works: dict[str, bytes]) -> dict[Any, str]:
+    """Each task's future, with the digest of its submission."""
+    # As a task's result the lab is sent once, and unlike scattered data it outlives the worker that holds it.
+    shared = client.submit(bytes, order, key=f"lab-{run_id}")
+    common = {"version": remote.version(), "run_id": run_id, "order": shared}
+    futures = client.map(_task, list(works.values()), key=f"grade-{run_id}", pure=False, **common)
+    return dict(zip(futures, works, strict=True))
 
 
 def _task(work: bytes, version: str, run_id: str, order: bytes) -> object:
@@ -75,9 +96,8 @@ def _collect(grading: Grading, digest: str, future: Any) -> None:
     try:
         found, cases_run = future.result()
     except (Exception, CancelledError) as error:
-        grading.give_up(
-            digest, printable(f"the cluster's worker could not grade it: {str(error) or type(error).__name__}")
-        )
+        reason = f"the cluster's worker could not grade it: {str(error) or type(error).__name__}"
+        grading.give_up(digest, _LOST if future.client.status != "running" else printable(reason))
         return
     grading.cases_run += cases_run
     for key, result in found.results.items():

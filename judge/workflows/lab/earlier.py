@@ -15,7 +15,7 @@ from judge.workflows.lab.stored import Row
 from judge.workflows.lab.submissions import Submission
 from protocols.violations import printable
 
-_CHANGED = "the lab's groups or seed have changed since this mark was given"
+_CHANGED = "the lab's problem, groups or seed have changed since this mark was given"
 _FAILED = "an earlier mark is kept, because of a judge error: "
 
 

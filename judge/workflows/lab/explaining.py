@@ -16,7 +16,7 @@ from judge.engine.session import Trial
 from judge.workflows.lab.grading import Failed, Grading, with_short_paths
 from judge.workflows.lab.marks import SmallFailure
 from judge.workflows.lab.rerun import form_options
-from judge.workflows.lab.submissions import Submission
+from judge.workflows.lab.submissions import Submission, uploads_of
 from judge.workflows.stress.small import NAME, Found, SmallSearch
 
 _PROGRAMS_FOR_A_CORE = 16  # in one round; a kill loses at most a round
@@ -34,7 +34,7 @@ class _Inquiry:
 
 def explain_failures(grading: Grading, submissions: Sequence[Submission]) -> None:
     """The memory notes what is explained, so a run after a kill does only the rest."""
-    uploads = {own.upload.digest: own.upload for own in submissions if own.upload}
+    uploads = uploads_of(submissions)
     failures: dict[str, Failed] = {}
     for digest in uploads:
         failure = grading.first_failure(digest)

@@ -16,11 +16,12 @@ from judge.core.verdicts import Decision, Verdict
 from judge.engine.building import Build, Source
 from judge.engine.session import Session, Trial
 from judge.languages.build import BuildSettings
+from judge.tasks.tools import files_read
 from judge.workflows.lab.groups import Group, LabCase
 from judge.workflows.lab.journal import Memory, parse_result
 from judge.workflows.lab.labfile import Lab
 from judge.workflows.lab.marks import Grades, GroupMarks, Marks, SmallFailure
-from judge.workflows.lab.submissions import Submission
+from judge.workflows.lab.submissions import Submission, uploads_of
 
 Tell = Callable[[str], None]
 
@@ -51,13 +52,14 @@ class Grading:
         self.settings = session.settings(work, many=True)
         self._cases = {group.name: group.cases(self.seed) for group in lab.groups}
         self._case_facts = {item: _facts_of(item) for items in self._cases.values() for item in items}
-        self.setting = f"{lab.task.fingerprint()} {session.options.sandbox}"
+        self._fingerprint = lab.task.fingerprint(session.call(files_read, lab.task.tools) if lab.task.tools else ())
+        self.setting = f"{self._fingerprint} {session.options.sandbox}"
         if session.options.flags or session.languages.tables:
             self.setting += f" {list(session.options.flags)} {session.languages.tables}"
 
     def run(self, submissions: Sequence[Submission], stop_early: bool = False, with_reference: bool = False) -> None:
         """Build and judge. `tell` is called after each case. With `stop_early`, a group ends once it is lost."""
-        uploads = {own.upload.digest: own.upload for own in submissions if own.upload}
+        uploads = uploads_of(submissions)
         self.build({digest: upload for digest, upload in uploads.items() if self.needs_build(digest)})
         if with_reference and False in self.lab.task.references and self.needs_build(_REFERENCE):
             unconfined = BuildSettings(included=self.settings.included)
@@ -76,10 +78,10 @@ class Grading:
 
     @cached_property
     def basis(self) -> str:
-        """Changes when the cases or the way to score them do."""
+        """Changes when the problem, the cases or the way to score them do."""
         cases = [(self._case_facts[item], item.credit) for items in self._cases.values() for item in items]
         needs = [group.by_score.full if group.by_score else group.must_pass for group in self.lab.groups]
-        return hashlib.sha256(ascii([cases, needs]).encode()).hexdigest()[:16]
+        return hashlib.sha256(ascii([self._fingerprint, cases, needs]).encode()).hexdigest()[:16]
 
     def grades(self, students: Iterable[Marks], with_reference: bool = False) -> Grades:
         session, reference = self.session, None
@@ -201,7 +203,9 @@ class Grading:
         )
         choice = self.memory.facts.get(self.key(digest, "main"), {"main": None, "passed_over": ()})
         marks = Marks(student, name, groups, obstacle, choice["main"], tuple(choice["passed_over"]))
-        return marks if obstacle else replace(marks, small_failure=self._small_failure(digest))
+        if obstacle:  # A main file is chosen just before the compiler runs.
+            return replace(marks, compile_error=obstacle.verdict is Verdict.CE and marks.main is not None)
+        return replace(marks, small_failure=self._small_failure(digest))
 
     def _group_marks(self, digest: str, group: Group) -> GroupMarks:
         results = self._results(digest, group)

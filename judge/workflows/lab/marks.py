@@ -109,6 +109,7 @@ class Marks:
     basis: str | None = None  # stands for the cases and the way to score them
     feedback_name: str | None = None  # under which the course site takes this student's page
     page: str | None = None  # the file that an earlier run wrote for a kept row
+    compile_error: bool = False  # The obstacle is a compiler's refusal, and not a lack of a program.
     regrade_failed: bool = False  # The marks are kept because this run ended in a JE.
 
     @property
@@ -193,6 +194,7 @@ class Marks:
             "basis": self.basis,
             "feedback_name": self.feedback_name,
             "obstacle": self.obstacle.message if self.obstacle else None,
+            "compile_error": self.compile_error,
             "notes": list(self.notes),
             "bounds": {case.name: case.lower_bound for case in self.cases if case.lower_bound is not None},
         }

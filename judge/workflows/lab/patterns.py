@@ -11,10 +11,14 @@ from collections.abc import Sequence
 SECONDS_FOR_A_FILE = 2.0
 _MAX_SLOW_FILES = 3  # Then the pattern is given up.
 _SEARCH = """
-import faulthandler, json, re, sys
+import faulthandler, json, re, signal, sys
 pattern, seconds, texts = json.load(sys.stdin)
 for text in texts:
-    faulthandler.dump_traceback_later(seconds, exit=True)
+    if hasattr(signal, "setitimer"):  # CPU time does not depend on how busy the machine is.
+        signal.signal(signal.SIGPROF, signal.SIG_DFL)
+        signal.setitimer(signal.ITIMER_PROF, seconds)
+    else:
+        faulthandler.dump_traceback_later(seconds, exit=True)
     found = re.search(pattern, text, re.MULTILINE)
     print(text.count("\\n", 0, found.start()) + 1 if found else 0, flush=True)
 """

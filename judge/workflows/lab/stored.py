@@ -13,6 +13,7 @@ from judge.files import DistinctNames, file_name, read_text
 from judge.workflows.lab.marks import GroupMarks, Marks
 
 NAME = "grades.json"
+_OLD_COMPILE_ERROR = "it does not compile"  # The first release stored this note, and no field.
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,7 @@ def _marks(row: dict[str, Any]) -> Marks:
         digest=_text(extra.get("digest")),
         basis=_text(extra.get("basis")),
         feedback_name=_text(extra.get("feedback_name")),
+        compile_error=_typed(extra.get("compile_error", row["note"] == _OLD_COMPILE_ERROR), bool),
     )
 
 

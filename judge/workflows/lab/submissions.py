@@ -1,6 +1,6 @@
 """One student's work, read into memory."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -24,6 +24,11 @@ class Submission:
     id: str | None = None  # on the course site
     late: bool = False  # as the course site marks it
     feedback_name: str | None = None  # under which the course site takes this student's page
+
+
+def uploads_of(submissions: Iterable[Submission]) -> dict[str, Upload]:
+    """By their digests, so equal ones come once."""
+    return {own.upload.digest: own.upload for own in submissions if own.upload}
 
 
 def read_one(student: str, path: Path, languages: Languages = STANDARD) -> Submission:
