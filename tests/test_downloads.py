@@ -1,5 +1,6 @@
 """Course sites' downloads give one row a student."""
 
+import shutil
 import zipfile
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from judge.core.errors import UsageError
 from judge.workflows.lab.downloads import read_class
 
 USES_HELPER = "import helper\n"
+CODE = "0a1b2c3d-0000-4000-8000-123456789012"
 BOARD = "Lab_2_{}_attempt_2026-10-0{}-09-00-00"
 METADATA = """submission_7:
   :submitters:
@@ -40,6 +42,48 @@ DOWNLOADS = {
             "14": ("d", "no file was handed in, only text or a link on the course site"),
             "15": ("e", "x.py"),
         },
+    ),
+    "canvas, after many uploads": (
+        {f"a_11_501_Main-{CODE}.java": "", f"b_12_502_a-{CODE}.py": USES_HELPER, f"b_12_503_helper-{CODE}.py": ""},
+        {"11": ("a", "Main.java"), "12": ("b", f"a-{CODE}.py helper.py")},
+    ),
+    "canvas, numbered teams": (
+        {
+            "team_1_1001_501_main.py": USES_HELPER,
+            "team_1_1001_502_helper.py": "",
+            "team_2_1002_503_a.py": "",
+            "team_3_LATE_1003_504_a.py": "",
+            "c_87_505_20261234_a.py": "",
+        },
+        {
+            "1001": ("team_1", "helper.py main.py"),
+            "1002": ("team_2", "a.py"),
+            "1003": ("team_3", "a.py", "late"),
+            "87": ("c", "20261234_a.py"),
+        },
+    ),
+    "blackboard, a changed name": (
+        {
+            BOARD.format("s", 1) + ".txt": "Name: Student A (s)\r\nFiles:\r\n\tOriginal filename: helper.py\r\n"
+            f"\tFilename: {BOARD.format('s', 1)}_helper(1).py\r\n",
+            BOARD.format("s", 1) + "_helper(1).py": "",
+            BOARD.format("s", 1) + "_main.py": USES_HELPER,
+        },
+        {"s": ("Student A", "helper.py main.py")},
+    ),
+    "brightspace, twice in a minute": (
+        {"1-90 - Student A - Oct 1, 2026 900 AM/old.py": "", "1-90 - Student A - Oct 1, 2026 900 AM (1)/new.py": ""},
+        {"1": ("Student A", "new.py")},
+    ),
+    "gradescope, one id for all": (
+        {
+            "submission_metadata.yml": "".join(
+                f"submission_{k}: {{submitters: [{{sid: n/a, email: s{k}@example.org}}]}}\n" for k in (1, 2)
+            ),
+            "submission_1/a.py": "",
+            "submission_2/b.py": "",
+        },
+        {"s1@example.org": ("s1@example.org", "a.py"), "s2@example.org": ("s2@example.org", "b.py")},
     ),
     "anonymous": (
         {"anon_q7R2s_501_a.py": "", "LATE_anon_12345_502_b.py": ""},
@@ -137,3 +181,17 @@ def test_work_that_was_added_to_a_download_has_a_row_of_its_own():
     found = download({"a_11_501_a.py": "", "b_12_502_b.py": "", "11.py": "", "notes.txt": ""})
     assert [own.student for own in found.students] == ["11", "12", "11 (no id)"]
     assert [text.rpartition(": ")[2] for text in found.warnings] == ["notes.txt", "11"]
+
+
+def test_one_students_folder_or_zip_out_of_a_download_is_that_student():
+    write("Student A_5_assignsubmission_file/main.py", USES_HELPER)
+    write("Student A_5_assignsubmission_file/helper.py", "pass")
+    archive = Path(shutil.make_archive("a_11_501_lab", "zip", "Student A_5_assignsubmission_file"))
+    for path, key in [(Path("Student A_5_assignsubmission_file"), "5"), (archive, "11")]:
+        [own] = read_class(path, [], known_ids={"11"}).students
+        assert (own.student, len(own.upload.files)) == (key, 2)
+
+
+def test_several_names_with_one_id_get_a_warning():
+    found = download({f"1-90 - Student {name} - Oct 1, 2026 900 AM/{name}.py": "" for name in "AB"})
+    assert "several names have the id 1" in found.warnings[0]

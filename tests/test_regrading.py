@@ -25,8 +25,8 @@ def stored():
     shutil.copytree(ROOT / "tests/stored/grading-2", ".", dirs_exist_ok=True)
 
 
-def grade(submissions, out="out", status=0):
-    words = ["lab.toml", submissions, "--out", out, "--no-sandbox", "--jobs=1"]
+def grade(submissions, out="out", status=0, options=()):
+    words = ["lab.toml", submissions, "--out", out, "--no-sandbox", "--jobs=1", *options]
     result = CliRunner().invoke(command, words, catch_exceptions=False)
     assert result.exit_code == status, result.output
     return json.loads(Path(out, "grades.json").read_text())["students"]
@@ -92,6 +92,31 @@ def test_stored_marks_that_cannot_be_read_are_refused(old, new, cause):
     write(path, path.read_text().replace(old, new))
     with pytest.raises(UsageError, match=cause):
         read_rows(path.parent)
+
+
+def test_each_member_gets_a_moodle_groups_mark_and_no_one_else_does():
+    members = [(1, "Default group"), (2, "Lab: R&D"), (3, "Lab: R&D"), (4, "Idle")]
+    lines = [f"Participant {k},Student {k},Submitted,{team},,10.00,Yes" for k, team in members]
+    write("sheet.csv", "\n".join(["Identifier,Full name,Status,Group,Grade,Maximum grade,Can be changed", *lines]))
+    write("adjust.csv", "student,points,comment\n2,-1,private")
+    write("teams/Lab Ramp;D_4_assignsubmission_file/a.py", RIGHT)
+    write("teams/Default group_assignsubmission_file/a.txt", "no program")
+    assert scores("teams") == [("Default group", 0), ("4", 10)]
+    rows = grade("teams", options=["--roster=sheet.csv", "--adjust=adjust.csv"])
+    assert [(row["student"], row["score"]) for row in rows] == [("1", 0), ("2", 9), ("3", 10), ("4", None)]
+    with zipfile.ZipFile("out/feedback.zip") as archive:
+        assert archive.namelist() == ["1.html", "Lab Ramp;D_4_assignsubmission_file_/feedback.html"]
+        assert b"private" not in archive.read(archive.namelist()[1])
+
+
+def test_an_old_row_that_is_no_student_goes_when_its_download_is_graded():
+    path = Path("canvas-out/grades.json")
+    write(path, path.read_text().replace("studentb_LATE_1002_50002_main", "index"))
+    write("one/z.txt", "no program")
+    assert "index" in dict(scores("one", "canvas-out"))
+    write("site/index.html", "a list")
+    write("site/5-90 - Student E - Oct 1, 2026 900 AM/a.txt", "no program")
+    assert set(dict(scores("site", "canvas-out"))) == {"1001", "5", "z"}
 
 
 def test_a_kept_row_still_knows_its_compile_error():

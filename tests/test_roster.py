@@ -65,9 +65,9 @@ def row(key, score, name="", **fields):
 
 
 def graded(lab, rows, roster=None, adjust=None, column=None):
-    course = Course(Path("out"))
     given = CourseFiles(roster and write("roster.csv", roster), column, adjust and write("adjust.csv", adjust))
-    course.update(given, rows, ())
+    course = Course(Path("out"), given)
+    course.update(rows, ())
     return course.apply(Grades(lab, 0, tuple(rows), None, (), 0))
 
 
@@ -148,11 +148,35 @@ def test_adjustments_last_and_apply_once(lab):
     assert scores(graded(lab, on_time, adjust="student,points\n3,80")) == {"1": 50, "2": 70, "3": 80}
 
 
+def test_a_new_file_of_adjustments_says_whose_it_removes(lab):
+    rows = [row("0042", 50, id="0042"), row("7", 70, id="7")]
+    assert scores(graded(lab, rows, adjust="student,points\n42,+1\n7,+1")) == {"0042": 51, "7": 71}
+    [warning] = graded(lab, rows, adjust="student,points\n7,+2").warnings
+    assert warning.endswith("those of 0042 are removed")
+
+
+def test_a_mark_that_the_site_already_has_is_not_changed_in_silence(lab):
+    [warning] = graded(lab, [row("1001", 5, id="1001"), row("1003", 4, id="1003")], CANVAS, column="11").warnings
+    assert warning.endswith("in 'Lab 1 (11)' for =C() (1003)")
+    assert graded(lab, [row("1003", 3, id="1003")]).warnings == ()
+
+
+def test_a_worksheet_that_is_older_than_the_work_gets_a_warning(lab):
+    [warning] = graded(lab, [row("8", 5, id="8"), row("9", 5, id="9")], MOODLE).warnings
+    assert "shows no work by Student C (9)" in warning
+
+
+def test_a_groups_name_is_not_taken_for_the_status():
+    for late, expected in [("Abgegeben - 2 Stunden später", [True, False, False]), ("Abgegeben", [False] * 3)]:
+        text = GERMAN_MOODLE.replace("Status", "Tila").replace("Abgegeben - 2 Stunden später", late)
+        assert [member.late for member in parse_roster(text, None).members] == expected
+
+
 @pytest.mark.parametrize(("text", "message"), [('{"format": 2}', "newer"), ('{"format": 1, "adj', "damaged")])
 def test_a_stored_file_that_cannot_be_read_stops_grading(text, message):
     write("out/course.json", text)
     with pytest.raises(UsageError, match=message):
-        Course(Path("out"))
+        Course(Path("out"), CourseFiles())
 
 
 def test_a_slow_pattern_is_given_up(monkeypatch):

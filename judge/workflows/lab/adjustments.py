@@ -8,8 +8,8 @@ from judge.core.errors import UsageError
 from judge.tables import within
 from judge.workflows.lab.groups import total
 from judge.workflows.lab.marks import Adjustment, Marks
-from judge.workflows.lab.matching import spellings
-from judge.workflows.lab.sheets import number, parse_sheet, plain, read_csv
+from judge.workflows.lab.matching import plain_ids, spellings
+from judge.workflows.lab.sheets import number, parse_sheet, read_csv
 
 _SMALL_SHARE = 0.25  # A new mark below this share of full marks may be an addition that has lost its sign.
 
@@ -49,7 +49,7 @@ def _find(student: str, rows: Sequence[Marks]) -> Marks:
     names = spellings(student)
     found = (
         [marks for marks in rows if marks.student == student]
-        or [marks for marks in rows if student and plain(student) in (plain(marks.student), plain(marks.id or ""))]
+        or [marks for marks in rows if plain_ids([student]) & plain_ids([marks.student, marks.id])]
         or [marks for marks in rows if names & spellings(marks.name)]
     )
     if not found:

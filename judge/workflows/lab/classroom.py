@@ -46,16 +46,17 @@ def grade_class(
         lab = read_lab(session, lab_file, untrusted=submissions)
         rows = read_rows(out, may_be_damaged=fresh)
         skip = [lab_file, out, submissions / SETTINGS_FILE, *files.paths]
-        download = read_class(submissions, skip, session.languages, {row.marks.id for row in rows if row.marks.id})
-        earlier = Earlier([] if fresh else rows, download)
+        course = Course(out, files)
+        known_ids = {row.marks.id for row in rows if row.marks.id} | course.canvas_ids
+        download = read_class(submissions, skip, session.languages, known_ids)
+        earlier = Earlier([] if fresh else rows, download, course.teams)
         students = earlier.submissions
         make_folder(out)
         session.hide(submissions, out, *files.paths)
         with Journal(out) as journal:
             for folder in (out, out / "students"):
                 remove_drafts(folder)
-            course = Course(out)
-            course.update(files, students, kept=earlier.others)
+            course.update(students, kept=earlier.others)
             if fresh:
                 journal.forget()
             work = out.resolve() / _WORK

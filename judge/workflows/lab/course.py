@@ -1,7 +1,7 @@
 """What an instructor adds to the judge's marks: the roster and adjustments. They last from run to run."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
@@ -14,7 +14,9 @@ from judge.workflows.lab.marks import Adjustment, Grades, Marks
 from judge.workflows.lab.matching import match
 from judge.workflows.lab.roster import Roster, Site, parse_roster
 from judge.workflows.lab.sheets import read_csv
+from judge.workflows.lab.sites.claims import some_of
 from judge.workflows.lab.submissions import Submission
+from judge.workflows.lab.teams import Teams
 from judge.workflows.lab.upload import fill_in
 
 FORMAT = 1
@@ -35,27 +37,37 @@ class CourseFiles:
 
 
 class Course:
-    def __init__(self, out: Path) -> None:
-        self._path = out / NAME
+    def __init__(self, out: Path, files: CourseFiles) -> None:
+        self._path, self._files = out / NAME, files
+        self._dropped: list[str] = []  # students whose stored adjustments a new file lacks
         self._roster_text: str | None = None
         self._column: str | None = None
         self._roster: Roster | None = None
         self._entries: tuple[Entry, ...] = ()
         if self._path.exists():
             self._load()
-
-    def update(self, files: CourseFiles, submissions: Sequence[Submission], kept: Sequence[Marks]) -> None:
-        """Check the new files, and store them only if all is well."""
         if files.roster:
             self._take_roster(files.roster, read_csv(files.roster), files.column)
         elif files.column is not None:
             if self._roster_text is None:
                 raise UsageError("--column picks a column of the roster, so it needs --roster")
             self._take_roster("the stored roster", self._roster_text, files.column)
-        if files.adjust:
+        self.teams = Teams(self._roster.members if self._roster else ())
+
+    @property
+    def canvas_ids(self) -> set[str]:
+        """They help to read a download's names."""
+        return {own.id for own in self._roster.members} if self._roster and self._roster.site is Site.CANVAS else set()
+
+    def update(self, submissions: Sequence[Submission], kept: Sequence[Marks]) -> None:
+        """Check the new adjustments, and store the new files only if all is well."""
+        if self._files.adjust:
             rows = [Marks(own.student, own.name, (), id=own.id) for own in submissions] + list(kept)
-            self._entries = read_adjustments(files.adjust, self._with_roster(rows))
-        if files != CourseFiles():
+            rows = self._with_roster(rows)
+            stored, self._entries = self._entries, read_adjustments(self._files.adjust, rows)
+            owners = [entry.owner(rows) for entry in self._entries]
+            self._dropped = [entry.student for entry in stored if entry.owner(rows) not in owners]
+        if self._files != CourseFiles():
             self._save()
 
     def apply(self, grades: Grades) -> Grades:
@@ -70,11 +82,14 @@ class Course:
             else:
                 warnings.append(f"{entry.student} has a stored adjustment, but no row in these results")
         warnings += [text for marks in rows.values() for text in doubts(marks, grades.lab.max_score)]
+        if self._dropped:
+            gone = ", ".join(dict.fromkeys(self._dropped))
+            warnings.append(f"the new file replaces all stored adjustments, so those of {gone} are removed")
         gradebook = None
         if self._roster:
             scores = {marks.id: marks.score for marks in rows.values() if not marks.unlisted}
             gradebook, remarks = fill_in(self._roster, scores, grades.lab.max_score)
-            warnings += remarks
+            warnings += remarks + self._outdated(rows.values(), grades.lab.late_penalty)
         students = tuple(marks for marks in rows.values() if not marks.missing)
         missing = tuple(marks for marks in rows.values() if marks.missing)
         return replace(grades, students=students, missing=missing, gradebook=gradebook, warnings=tuple(warnings))
@@ -85,7 +100,7 @@ class Course:
             return list(students)
         # A kept row's id that is not its key came from an earlier roster, and says nothing about this one.
         students = [replace(own, id=None) if own.kept and own.id != own.student else own for own in students]
-        found = match(students, self._roster.members)
+        found = match([own for own in students if not self.teams.members(own.id, own.name)], self._roster.members)
         rows = []
         distinct = DistinctNames()
         for marks in students:
@@ -98,6 +113,15 @@ class Course:
         present = set(found.values())
         absent = [member for member in self._roster.members if member not in present and not member.is_test_student]
         return rows + [Marks(distinct(own.id), own.name, (), id=own.id, missing=True) for own in absent]
+
+    def _outdated(self, rows: Iterable[Marks], late_penalty: float) -> list[str]:
+        """Only Moodle's worksheet says which work is late, so it must be as new as the download."""
+        assert self._roster
+        idle = {member.id for member in self._roster.members if member.shows_no_work}
+        unknown = [own.label for own in rows if own.id in idle and not (own.missing or own.unlisted)]
+        if not (unknown and late_penalty):
+            return []
+        return [f"the worksheet shows no work by {some_of(unknown)}, so it counts as on time; give a newer --roster"]
 
     def _id_warnings(self, students: Sequence[Marks]) -> list[str]:
         ids = {marks.id for marks in students if marks.id}

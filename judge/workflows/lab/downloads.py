@@ -1,6 +1,7 @@
 """Sorts the files of a class, in a folder or a zip, into one submission for each student."""
 
 import re
+import unicodedata
 import zipfile
 from collections import defaultdict
 from collections.abc import Collection, Iterable
@@ -12,7 +13,7 @@ from pathlib import Path
 from judge.core.errors import UsageError
 from judge.core.verdicts import Decision, Verdict
 from judge.languages.archive import read_entries
-from judge.languages.entries import BROKEN_ZIP, Entry, in_folder, in_zip, is_zip
+from judge.languages.entries import BROKEN_ZIP, Entry, file_entry, in_folder, in_zip, is_zip
 from judge.languages.registry import STANDARD, Languages
 from judge.workflows.lab.sites import blackboard, brightspace, canvas, gradescope, moodle
 from judge.workflows.lab.sites.claims import Claim, Listing, Site, some_of
@@ -44,6 +45,8 @@ def read_class(
     with ExitStack() as cleanup:
         entries = _list_class(path, skip, cleanup)
         sorter = _Sorter(languages, known_ids)
+        if sorter.is_one_students(path):
+            entries = _as_one_student(path, entries)
         tops = sorter.find_students(_by_top(entries), is_zipped=not path.is_dir())
         for submission in sorter.submissions(tops):
             students.append(submission)
@@ -74,6 +77,13 @@ def _list_class(path: Path, skip: Iterable[Path], cleanup: ExitStack) -> list[En
         raise UsageError(f"{path}: the submissions must be a folder or a whole zip file") from None
 
 
+def _as_one_student(path: Path, entries: list[Entry]) -> list[Entry]:
+    if not path.is_dir():
+        return [file_entry(path, path.name)]
+    name = unicodedata.normalize("NFC", path.resolve().name)
+    return [Entry((name,), None), *(entry.moved_to(name, *entry.parts) for entry in entries)]
+
+
 def _by_top(entries: Iterable[Entry]) -> Tops:
     tops = defaultdict(list)
     for entry in entries:
@@ -98,6 +108,13 @@ class _Sorter:
     def __init__(self, languages: Languages, known_ids: Collection[str]) -> None:
         self.languages, self.known_ids = languages, known_ids
         self.warnings: list[str] = []
+
+    def is_one_students(self, path: Path) -> bool:
+        """Whether it is a folder or a zip out of a download. A zip of a whole class may have any name."""
+        name = path.resolve().name if path.is_dir() else path.name
+        own = [Entry((name,), None) if path.is_dir() else file_entry(path, name)]
+        ids = {owner.id for claim in claims_of(self._listing({name: own})).values() for owner in claim.owners}
+        return any(path.is_dir() or own_id in self.known_ids for own_id in ids)
 
     def find_students(self, tops: Tops, is_zipped: bool) -> Tops:
         """Go down through the folders around a site's download, or around any class in a zip."""

@@ -1,5 +1,6 @@
 """Puts a run's marks together with those of earlier runs. A run never deletes marks that it did not replace."""
 
+import re
 import shutil
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -13,6 +14,7 @@ from judge.workflows.lab.marks import Marks, page_names
 from judge.workflows.lab.sites.claims import Claim, Listing, some_of
 from judge.workflows.lab.stored import Row
 from judge.workflows.lab.submissions import Submission
+from judge.workflows.lab.teams import Teams
 from protocols.violations import printable
 
 _CHANGED = "the lab's problem, groups or seed have changed since this mark was given"
@@ -20,9 +22,11 @@ _FAILED = "an earlier mark is kept, because of a judge error: "
 
 
 class Earlier:
-    def __init__(self, rows: Sequence[Row], download: Download) -> None:
-        self._rows = {row.marks.student: row for row in _with_new_keys(rows, download)}
-        self.submissions = [self._identified(own) for own in download.students]
+    def __init__(self, rows: Sequence[Row], download: Download, teams: Teams) -> None:
+        shared = {(own.id, own.name) for own in download.students if teams.members(own.id, own.name)}
+        rows = [row for row in _with_new_keys(rows, download) if (row.marks.id, row.marks.name) not in shared]
+        self._rows = {row.marks.student: row for row in rows}
+        self.submissions = [self._identified(own) for own in teams.share(download.students)]
         keys = {own.student for own in self.submissions}
         ids = {own.id for own in self.submissions if own.id}
         self.others = [row.marks for key, row in self._rows.items() if key not in keys and row.marks.id not in ids]
@@ -81,12 +85,14 @@ def _annotated(marks: Marks, lab: Lab, basis: str) -> Marks:
 def _with_new_keys(rows: Sequence[Row], download: Download) -> list[Row]:
     """Before there were ids, the key was a file's name without its extension, and a student could have several rows."""
     old = {row.marks.student: row for row in rows if row.old_page}
-    files = {key + (".html" if key.endswith(("_text", "_link")) else ".py"): key for key in old}
+    files = {key + _lost_extension(key): key for key in old}
     ids = {own.id for own in download.students if own.id}
     by_file = claims_of(Listing({name: Entry((name,), None) for name in files}, set(), known_ids=ids))
     claims = {files[name]: claim for name, claim in by_file.items()} | claims_of(Listing({}, set(old)))
     keys = {own.student for own in download.students}
-    found = [row for row in rows if not row.old_page]
+    # A run with other students cannot tell that such a row stands for a site's index, say. This download can.
+    no_students = download.labels - keys
+    found = [row for row in rows if not row.old_page and (row.marks.basis or row.marks.student not in no_students)]
     # Of a student's rows the last one counts: the best of the last attempt.
     for key in sorted(old, key=lambda key: (claims.get(key, Claim(())).attempt, old[key].score or 0)):
         claim = claims.get(key)
@@ -94,6 +100,13 @@ def _with_new_keys(rows: Sequence[Row], download: Download) -> list[Row]:
             [owner] = claim.owners
             identity = replace(old[key].marks, student=owner.id, id=owner.id, name=owner.name, late=claim.late)
             found.append(replace(old[key], marks=replace(identity, feedback_name=claim.feedback)))
-        elif key in keys or key not in download.labels:
+        elif key not in no_students:
             found.append(old[key])
     return found
+
+
+def _lost_extension(key: str) -> str:
+    """One with which its site knows the name: Canvas's typed text, Blackboard's receipt, or any program."""
+    if key.endswith(("_text", "_link")):
+        return ".html"
+    return ".txt" if re.search(r"_[0-9]{4}(-[0-9]{2}){5}$", key) else ".py"

@@ -24,16 +24,16 @@ def match(students: Sequence[Marks], members: Sequence[Member]) -> dict[str, Mem
         claims.update(found.values())
         found.update({key: member for key, some in fits.items() for member in some if len(some) == claims[member] == 1})
 
-    link(students, lambda own: _ids([own.id]), lambda member: _ids([member.id]))
+    link(students, lambda own: plain_ids([own.id]), lambda member: plain_ids([member.id]))
     # Where the roster has the download's kind of id, a student with another id is another person, whatever the name.
     others = [own for own in students if own.id is None or not found]
-    link(others, lambda own: _ids([own.student]), lambda member: _ids([member.id]))
-    link(others, lambda own: _ids([own.id, own.student]), lambda member: _ids(member.other_ids))
+    link(others, lambda own: plain_ids([own.student]), lambda member: plain_ids([member.id]))
+    link(others, lambda own: plain_ids([own.id, own.student]), lambda member: plain_ids(member.other_ids))
     link(others, lambda own: spellings(own.name), lambda member: spellings(member.name))
     return found
 
 
-def _ids(texts: Iterable[str | None]) -> set[str]:
+def plain_ids(texts: Iterable[str | None]) -> set[str]:
     """A spreadsheet drops a number's leading zeros, and may add a decimal place."""
     return {text.casefold().removesuffix(".0").lstrip("0") or "0" for text in texts if text}
 

@@ -10,9 +10,10 @@ from judge.workflows.lab.sheets import Sheet, number, parse_sheet, plain
 _CANVAS_ASSIGNMENT = re.compile(r"(?P<title>.*) \((?P<id>[0-9]+)\)", re.DOTALL)
 _CANVAS_OTHER_IDS = ("sis user id", "sis login id", "integration id")
 _CANVAS_TEST_STUDENT = ("student, test", "test student")
-_MOODLE_ID = re.compile(r"[^0-9]+([0-9]+)")  # "Participant 12", in any language
+_MOODLE_ID = re.compile(r"[^\W\d][^0-9]*([0-9]+)")  # "Participant 12", in any language
 _MOODLE_STATUS = ("status", "statut", "estado", "estat", "stato", "stav", "durum", "статус", "状态", "ステータス")
 _YEAR = re.compile(r"\d{4}")
+_LENGTH_OF_TIME = re.compile(r"\d\s+[^\W\d]")  # such as "2 hours"
 
 
 class Site(StrEnum):
@@ -28,6 +29,8 @@ class Member:
     name: str
     other_ids: tuple[str, ...] = ()  # such as a login, after which a file may be named
     late: bool = False
+    labels: tuple[str, ...] = ()  # from Moodle: the cells of which one may name the student's group
+    shows_no_work: bool = False  # Moodle had no submission when it wrote the worksheet.
     is_test_student: bool = False  # Canvas's stand-in for an instructor who looks at the course as a student
 
 
@@ -146,17 +149,20 @@ def _moodle(sheet: Sheet) -> Roster:
     if maximum is None:
         raise UsageError(
             "this looks like Moodle's grading worksheet, but it has no maximum grade. Marks cannot be uploaded to a "
-            "scale: set the assignment's grade type to Point, and download the worksheet again"
+            "scale: set the assignment's grade type to Point, and download the worksheet again. "
+            "If it is another list of students, name two of its columns id and name"
         )
     grade = sheet.place("grade") or maximum - 1
-    status = sheet.place(*_MOODLE_STATUS) or grade - 1
+    status = sheet.place(*_MOODLE_STATUS) or _moodle_status(sheet, grade)
     members = []
     for line, row in sheet.rows.items():
         identifier = _MOODLE_ID.fullmatch(row[0].strip())
         if not identifier:
             raise UsageError(f"line {line}: '{row[0]}' is not an identifier such as 'Participant 12'")
         name, *others = [cell.strip() for cell in row[1:status]] or [""]  # Anonymous marking leaves all these out.
-        members.append(Member(line, identifier[1], name, tuple(others), _is_late(row[status], row[maximum + 1 :])))
+        is_dated = any(_YEAR.search(cell) for cell in row[maximum + 1 :])
+        late, labels = _is_late(row[status], is_dated), tuple(row[2:grade])
+        members.append(Member(line, identifier[1], name, tuple(others), late, labels, shows_no_work=not is_dated))
     return Roster(Site.MOODLE, sheet, tuple(members), grade, _full_marks(next(iter(sheet.cells(maximum)), "")))
 
 
@@ -171,16 +177,22 @@ def _moodle_maximum(sheet: Sheet) -> int | None:
     return None
 
 
-def _is_late(status: str, later_cells: list[str]) -> bool:
+def _moodle_status(sheet: Sheet, grade: int) -> int:
+    """The last column before the grades that has a length of time; a group's or a marker's name may come after it."""
+    timed = (place for place in reversed(range(1, grade)) if any(map(_times_in, sheet.cells(place))))
+    return next(timed, grade - 1)
+
+
+def _times_in(status: str) -> list[str]:
+    """A part with a year is the date of an extension."""
+    parts = re.split(r"\s[-\N{EN DASH}]\s", status)[1:]
+    return [part for part in parts if _LENGTH_OF_TIME.search(part) and not _YEAR.search(part)]
+
+
+def _is_late(status: str, is_dated: bool) -> bool:
     """Such as "Submitted for grading - 2 hours late - Graded".
 
     In any language, a length of time there means late work, or else overdue work, whose row has no date of submission.
-    A part with a year is the date of an extension.
     """
-    times = [
-        part
-        for part in re.split(r"\s[-\N{EN DASH}]\s", status)[1:]
-        if re.search(r"\d", part) and not _YEAR.search(part)
-    ]
-    is_dated = any(_YEAR.search(cell) for cell in later_cells)
+    times = _times_in(status)
     return any(part.endswith(" late") or (is_dated and not re.search("overdue|early", part)) for part in times)

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from judge.workflows.lab.roster import Roster, Site
 from judge.workflows.lab.sheets import Sheet, number, plain
+from judge.workflows.lab.sites.claims import some_of
 
 
 def fill_in(roster: Roster, scores: Mapping[str | None, float | None], max_score: float) -> tuple[Sheet, list[str]]:
@@ -20,6 +21,7 @@ def fill_in(roster: Roster, scores: Mapping[str | None, float | None], max_score
     elif maximum == 0 and max_score:
         warnings.append(f"the assignment in {roster.site} has 0 points, and gradebook.csv has marks out of {max_score}")
     rows = {line: list(row) for line, row in roster.sheet.rows.items()}
+    overwritten = []
     for member in roster.members:
         score, row = scores.get(member.id), rows[member.line]
         if score is None:
@@ -32,7 +34,14 @@ def fill_in(roster: Roster, scores: Mapping[str | None, float | None], max_score
             warnings.append(f"Moodle takes no mark above {maximum:g}, so {member.name} ({member.id}) gets that")
             score = maximum
         text = f"{score:.2f}".rstrip("0").removesuffix(".")
+        if roster.site is not Site.NONE and number(row[roster.column]) not in (None, float(text)):
+            overwritten.append(f"{member.name} ({member.id})")
         row[roster.column] = text.replace(".", ",") if _has_decimal_comma(roster) else text
+    if overwritten:
+        column = roster.sheet.headings[roster.column]
+        warnings.append(
+            f"gradebook.csv changes the marks that {roster.site} has in '{column}' for {some_of(overwritten)}"
+        )
     delimiter = roster.sheet.delimiter
     if roster.site is Site.MOODLE or (roster.site is Site.CANVAS and delimiter != ";"):
         delimiter = ","  # A spreadsheet may have saved it with one that the site does not expect.

@@ -24,20 +24,29 @@ def claim(listing: Listing) -> dict[str, Claim]:
     for match in matches:
         feedback = match["start"] + (" - " if match["file"] else "/") + FEEDBACK_PAGE
         owner = Owner(match["id"], match["name"])
-        claims[match[0]] = Claim((owner,), match["file"] or "", _moment(match["time"]), feedback=feedback)
+        claims[match[0]] = Claim((owner,), match["file"] or "", _attempt(match["time"]), feedback=feedback)
     attempts = Counter(own for own, _ in {(match["id"], match["time"]) for match in matches})
     unordered = {match["id"] for match in matches if attempts[match["id"]] > 1 and not claims[match[0]].attempt}
     if unordered:
         listing.warn(f"the dates do not tell which attempt is the last for {some_of(unordered)}; remove the others")
         claims |= {match[0]: Claim(()) for match in matches if match["id"] in unordered}
+    names = Counter(own for own, _ in {(match["id"], match["name"]) for match in matches})
+    if shared := [own for own, count in names.items() if count > 1]:
+        listing.warn(f"several names have the id {some_of(shared)}, as in a group; only its last attempt is graded")
     if claims and "index.html" in listing.files:
         claims["index.html"] = Claim(())
     return claims
 
 
+def _attempt(time: str) -> tuple[int, ...]:
+    """Empty if it is not understood. A second attempt in one minute has a number in brackets."""
+    repeat = re.search(r" \(([0-9]+)\)$", time)
+    moment = _moment(time[: repeat.start()] if repeat else time)
+    return (*moment, int(repeat[1])) if moment and repeat else moment
+
+
 def _moment(text: str) -> tuple[int, ...]:
-    """Empty if it is not understood."""
-    clock = _CLOCK.fullmatch(re.sub(r" \([0-9]+\)$", "", text))
+    clock = _CLOCK.fullmatch(text)
     if not clock:
         return ()
     hour = int(clock["hour"])

@@ -4,7 +4,7 @@ Ordinary names can have this form too, as `cs_101_20231234_first.py` has. So the
 """
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from pathlib import PurePath
 
@@ -15,7 +15,10 @@ _NAMED = re.compile(r"(?P<name>.+?)_(?P<late>LATE_|late_)?(?P<id>[0-9]+)" + _END
 _ANONYMOUS = re.compile(r"(?P<late>LATE_)?(?P<name>anon)_(?P<id>[A-Za-z0-9]{5})" + _END)
 _COURSE_WORD = re.compile(r"(?i)([a-z]{1,4}|assignment|homework|project|exercise|problem|solution|submission)[0-9]*")
 _YEAR_OR_DATE = re.compile(r"20[0-9]{2}([01][0-9][0-3][0-9])?")
-_REPEAT = re.compile(r"(?<=.)-[0-9]{1,3}(?=(\.\w+)?$)")  # what Canvas adds to a name that its student used before
+_UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+# What Canvas adds to a name that its student used before: a count, and from the eighth time on a random code.
+_REPEAT = re.compile(rf"(?<=.)-(?:{_UUID}|[0-9]{{1,3}})(?=(\.[A-Za-z]\w*)*$)")
+_NUMBERED_NAME = re.compile(r"(?P<name>.+?_[0-9]{1,3})_(?P<late>)(?P<id>[0-9]+)" + _END)  # such as team_7
 _MAX_SOURCES_OF_ONE = 12  # More files with one name and id are a class with its course's code.
 _NAMED_AFTER_A_CLASS = (".java", ".kt", ".scala")
 
@@ -31,7 +34,7 @@ class _File:
 
 
 def claim(listing: Listing) -> dict[str, Claim]:
-    files = [file for file in map(_parse, listing.files) if file]
+    files = _with_numbered_names([file for file in map(_parse, listing.files) if file], listing)
     if not files or not _is_download(files, listing):
         return {}
     attempts = defaultdict(list)
@@ -50,10 +53,29 @@ def claim(listing: Listing) -> dict[str, Claim]:
 
 def _parse(top: str) -> _File | None:
     match = _ANONYMOUS.fullmatch(top) or _NAMED.fullmatch(top)
-    if not match:
-        return None
-    owner = Owner(match["id"], match["name"])
+    return _file(match) if match else None
+
+
+def _file(match: re.Match[str]) -> _File:
+    top, owner = match[0], Owner(match["id"], match["name"])
     return _File(top, owner, bool(match["late"]), match.re is _ANONYMOUS, match["upload"] or "", match["file"] or top)
+
+
+def _with_numbered_names(files: list[_File], listing: Listing) -> list[_File]:
+    """`team_7_1007_50007_a.py` is from team_7, with id 1007. But user 7 may have handed in `50007_a.py`."""
+    uploads, ids = Counter(file.upload for file in files), defaultdict(set)
+    for file in files:
+        ids[file.owner.name].add(file.owner.id)
+    found = []
+    for file in files:
+        match = _NUMBERED_NAME.fullmatch(file.top)
+        if match and match["name"] == f"{file.owner.name}_{file.owner.id}":
+            is_known = match["id"] in listing.known_ids
+            is_likely = uploads[file.upload] > 1 or len(ids[file.owner.name]) > 1  # No two uploads have one number.
+            if is_known or (is_likely and file.owner.id not in listing.known_ids):
+                file = _file(match)
+        found.append(file)
+    return found
 
 
 def _is_download(files: list[_File], listing: Listing) -> bool:

@@ -1,7 +1,8 @@
 """A folder `submission_NUMBER` for each submission, and one file that says who handed each in."""
 
 import re
-from typing import Any
+from collections import Counter
+from typing import Any, NamedTuple
 
 import yaml
 
@@ -13,6 +14,12 @@ _FOLDER = re.compile(r"submission_(?P<number>[0-9]+)")
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)  # All values stay text, so an id keeps its leading zeros.
 
 
+class _Person(NamedTuple):
+    sid: str  # An instructor types it, so it may be missing, or the same for several people.
+    email: str
+    name: str
+
+
 def claim(listing: Listing) -> dict[str, Claim]:
     folders = list(filter(None, map(_FOLDER.fullmatch, listing.folders)))
     if _METADATA not in listing.files or not folders:
@@ -21,7 +28,9 @@ def claim(listing: Listing) -> dict[str, Claim]:
         metadata = yaml.load(listing.text(_METADATA, _MAX_METADATA_MIB << 20), _LOADER)
     except (yaml.YAMLError, RecursionError):
         metadata = None
-    owners = {folder[0]: _submitters(metadata, folder[0]) for folder in folders}
+    people = {folder[0]: _submitters(metadata, folder[0]) for folder in folders}
+    sids = Counter(sid for sid, _ in {(person.sid, person.email) for own in people.values() for person in own})
+    owners = {folder: tuple(_owner(person, sids[person.sid] == 1) for person in own) for folder, own in people.items()}
     if unnamed := [folder for folder in owners if not owners[folder]]:
         listing.warn(f"{_METADATA} does not say who handed in {some_of(unnamed)}, so each has its folder's name")
     claims = {_METADATA: Claim(())}
@@ -30,14 +39,16 @@ def claim(listing: Listing) -> dict[str, Claim]:
     return claims
 
 
-def _submitters(metadata: Any, folder: str) -> tuple[Owner, ...]:
-    owners = []
-    people = _field(_field(metadata, folder), "submitters")
-    for person in people if isinstance(people, list) else ():
-        sid, email, name = (_text(_field(person, key)) for key in ("sid", "email", "name"))
-        if own_id := sid or email or name:
-            owners.append(Owner(own_id, name or own_id))
-    return tuple(owners)
+def _submitters(metadata: Any, folder: str) -> list[_Person]:
+    listed = _field(_field(metadata, folder), "submitters")
+    tables = listed if isinstance(listed, list) else ()
+    people = [_Person(*(_text(_field(table, key)) for key in _Person._fields)) for table in tables]
+    return [person for person in people if any(person)]
+
+
+def _owner(person: _Person, has_own_sid: bool) -> Owner:
+    own_id = (person.sid if has_own_sid else "") or person.email or person.name or person.sid
+    return Owner(own_id, person.name or own_id)
 
 
 def _field(table: Any, key: str) -> Any:
