@@ -1,13 +1,16 @@
 """The exported autograder, and the sandbox that it has where there is no Landlock."""
 
+import ast
 import errno
 import json
 import os
 import shlex
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import pytest
@@ -15,8 +18,20 @@ from support import EXAMPLES, JUDGE, RIGHT, ROOT, cli, cli_json, need, need_sand
 
 from judge.process.linux import accounts
 from judge.process.linux.quota import most_workers
+from judge.workflows.lab.handout.plugin_copy import outside_needs
 
 SMALL_LAB = 'problem = "tournament"\n[[group]]\nname = "small"\npoints = 10\nn = [2, 6]\n'
+SLOW_LAB = """
+problem = "tournament"
+[[group]]
+name = "slow"
+points = 5
+n = 2
+cases = 999
+must_pass = 1
+time_limit = 1
+"""
+SLEEPER = "import time\ntime.sleep(600 * (input().split()[0] != '1'))\nprint('answer 1')"
 FULL_LAB = """
 problem = "tournament"
 seed = 81726354091827
@@ -65,11 +80,16 @@ def without_landlock(error=errno.ENOSYS):
     return [sys.executable, ROOT / "tests/without_landlock.py", str(error)]
 
 
+def start(root, prefix=(), **streams):
+    path = f"{Path(sys.executable).resolve().parent}:{os.environ['PATH']}"  # a Python outside our virtual environment
+    return subprocess.Popen([*prefix, "sh", root / "run_autograder"], env=os.environ | {"PATH": path}, **streams)
+
+
 def autograde(root, code, name="solution.py", prefix=()):
     shutil.rmtree(root / "submission", ignore_errors=True)
     write(root / "submission" / name, code)
-    path = f"{Path(sys.executable).resolve().parent}:{os.environ['PATH']}"  # a Python outside our virtual environment
-    subprocess.run([*prefix, "sh", root / "run_autograder"], check=True, env=os.environ | {"PATH": path})
+    with start(root, prefix) as autograder:
+        assert autograder.wait() == 0
     return json.loads((root / "results/results.json").read_text())
 
 
@@ -94,6 +114,7 @@ def test_grade_check_and_the_autograder_give_the_same_marks(root):
         assert result["score"] == graded[student]["score"]
         assert [test["visibility"] for test in result["tests"]] == ["after_published", *["visible"] * 3]
         assert "secret" not in str(result["leaderboard"])
+        assert "random" not in result["tests"][0]["output"]
     assert (results["broken"]["score"], results["guess"]["score"]) == (0, 3)
     assert 18 < results["right"]["score"] < 38
     assert results["guess"]["output"].startswith("The program is solution.py.\n3 of 33 points in the public groups")
@@ -102,16 +123,51 @@ def test_grade_check_and_the_autograder_give_the_same_marks(root):
 
 @pytest.mark.long
 def test_a_slow_group_holds_up_no_other_and_is_not_a_zero(root):
-    slow = "[[group]]\nname = 'slow'\npoints = 5\nn = 2\ncases = 99\nmust_pass = 1\ntime_limit = 1\n"
-    write("lab.toml", f"problem = 'tournament'\n{slow}[[group]]\nname = 'quick'\npoints = 3\nn = 1\n")
+    write("lab.toml", f"{SLOW_LAB}[[group]]\nname = 'quick'\npoints = 3\nn = 1\n")
     export(root)
+    write(root / "submission/a.py", SLEEPER)
+    results = root / "results/results.json"
+    with start(root) as autograder:
+        while not results.exists() and autograder.poll() is None:
+            time.sleep(0.05)
+        autograder.send_signal(signal.SIGALRM)  # The time is up.
+        assert autograder.wait() == 0
+    found = json.loads(results.read_text())
+    assert [test.get("score") for test in found["tests"]] == [None, 3]
+    assert "INCOMPLETE" in found["output"]
+
+
+@pytest.mark.long
+def test_a_run_that_finishes_no_group_in_time_leaves_no_results(root):
+    write("lab.toml", SLOW_LAB)
+    export(root)
+    write(root / "submission/a.py", SLEEPER)
     script = root / "run_autograder"
-    script.write_text(script.read_text().replace("seconds=540", "seconds=15"))
-    results = autograde(
-        root, "n = input().split()[0]\nwhile n != '1':\n    __import__('time').sleep(1)\nprint('answer 1')"
-    )
-    assert [test.get("score") for test in results["tests"]] == [None, 3]
-    assert "INCOMPLETE" in results["output"]
+    script.write_text(script.read_text().replace("seconds=540", "seconds=1"))
+    assert "no group was finished in 1 s" in start(root, stderr=subprocess.PIPE, text=True).communicate()[1]
+    assert not (root / "results/results.json").exists()
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("prefix", [(), pytest.param(without_landlock(), marks=as_root)], ids=["landlock", "user"])
+def test_the_autograder_has_the_labs_headers_and_can_run_its_tools(root, prefix):
+    need("gcc")
+    write("course/include/course.h", '#include "word.tpp"')
+    write("course/include/word.tpp", '#define WORD "yes"')
+    write("course/talk", '#!/bin/sh\nread word; [ "$word" = yes ]').chmod(0o755)
+    write("course/talk.toml", "style = 'testlib'\ninteractor = './talk'")
+    group = "[[group]]\nname = 'g'\npoints = 10"
+    export(root, write("course/lab.toml", f"problem = 'talk.toml'\n[language.c]\nflags = '-Iinclude'\n{group}"))
+    shutil.rmtree("course")
+    results = autograde(root, '#include <stdio.h>\n#include "course.h"\nint main() { puts(WORD); }', "a.c", prefix)
+    assert results["score"] == 10, results
+
+
+def test_only_what_grading_would_miss_is_a_plug_ins_need():
+    source = "import json, numpy\nfrom judge import Problem\ndef strategy(self):\n    import hypothesis\nopen(__file__)"
+    package, file = outside_needs(ast.parse(source))
+    assert package.endswith("cannot import numpy")
+    assert file.startswith("line 5: the files beside")
 
 
 def test_the_export_says_what_will_not_fit():

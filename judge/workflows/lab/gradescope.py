@@ -1,7 +1,9 @@
 """Writes a Gradescope autograder. `autograding` is the program that it runs."""
 
+import ast
 import json
 import shutil
+import tomllib
 import zipfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -10,10 +12,12 @@ from judge.core.results import FORMAT
 from judge.engine.options import Options
 from judge.engine.session import Session
 from judge.files import make_empty_folder, write_bytes
-from judge.languages.configuring import local_tables
 from judge.languages.registry import LANGUAGES, Languages
 from judge.languages.toolchains import tools_of
 from judge.workflows.lab.autograding import SETTINGS
+from judge.workflows.lab.handout.language_copy import LANGUAGE_FOLDER, public_languages
+from judge.workflows.lab.handout.plugin_copy import outside_needs
+from judge.workflows.lab.handout.toml_text import toml_text
 from judge.workflows.lab.labfile import Lab, read_lab
 from judge.workflows.lab.parcel import pack
 from judge.workflows.lab.seeds import draw_seed
@@ -40,11 +44,17 @@ def export_autograder(lab_file: Path, folder: Path, sandbox: bool, warn: Callabl
         lab = read_lab(session, lab_file)
         files = portable_judge(with_reference=True)
         # Each submission is graded on a machine of its own, so all must be handed the same seed.
-        parcel = pack(session, lab, draw_seed(), taken={path.partition("/")[0] for path in files})
-    for warning in (*lab.warnings, *_misfits(lab)):
+        taken = {LANGUAGE_FOLDER, SETTINGS, *(path.partition("/")[0] for path in files)}
+        parcel = pack(session, lab, draw_seed(), taken)
+    for warning in (*lab.warnings, *_misfits(lab), *_plugin_warnings(lab)):
         warn(warning)
-    settings = {"format": FORMAT, "sandbox": sandbox, "lab": parcel.lab, "problem": parcel.problem}
-    files |= parcel.files | {SETTINGS: f"{json.dumps(settings | {'languages': local_tables()})}\n".encode()}
+    # The autograder gets the language tables apart from the lab, because it must move the files that they name.
+    tables, language_files = public_languages(lab_file, warn)
+    fields = tomllib.loads(parcel.files[parcel.lab].decode())
+    fields.pop("language", None)
+    settings = {"format": FORMAT, "sandbox": sandbox, "lab": parcel.lab, "problem": parcel.problem, "languages": tables}
+    files |= parcel.files | {parcel.lab: toml_text(fields), SETTINGS: f"{json.dumps(settings)}\n".encode()}
+    files |= {place: file.read_bytes() for place, file in language_files.items()}
     make_empty_folder(folder)
     for name, data in files.items():
         write_bytes(folder / name, data)
@@ -72,6 +82,13 @@ def _misfits(lab: Lab) -> Iterator[str]:
         )
     if lab.late_penalty:
         yield "the autograder leaves out late_penalty, because Gradescope keeps the due dates; apply it there"
+
+
+def _plugin_warnings(lab: Lab) -> Iterator[str]:
+    if lab.task.has_own_rules and lab.task.files:
+        [plugin] = lab.task.files
+        for need in outside_needs(ast.parse(plugin.read_bytes())):
+            yield f"{plugin.name}, {need}. The autograder fails unless you add what is missing to {ARCHIVE} or setup.sh"
 
 
 def _add_toolchains(setup: Path, languages: Languages, warn: Callable[[str], None]) -> None:

@@ -11,8 +11,11 @@ from judge.engine.session import Session
 from judge.files import read_text
 from judge.tables import check_keys, list_of, read_toml
 from judge.tasks.copying import FOLDER, portable_copy
+from judge.tasks.task import files_under
 from judge.workflows.lab.keys import GROUP_KEYS
 from judge.workflows.lab.labfile import Lab
+
+_PROGRAM_STARTS = (b"#!", b"\x7fELF")
 
 
 class Parcel(NamedTuple):
@@ -28,6 +31,14 @@ def pack(session: Session, lab: Lab, seed: int, taken: Set[str] = frozenset()) -
     if problem_files:  # The lab names its problem from its own folder.
         problem = "../" * lab_path.count("/") + problem
     return Parcel(problem_files | lab_files, lab_path, problem)
+
+
+def allow_running(folder: Path) -> None:
+    """Copies lose their modes on the way, and a problem's tool may be an executable."""
+    for path in files_under(folder):
+        with path.open("rb") as file:
+            if file.read(4).startswith(_PROGRAM_STARTS):
+                path.chmod(0o755)
 
 
 def _lab_files(lab: Lab, seed: int, taken: Set[str]) -> tuple[str, dict[str, bytes]]:

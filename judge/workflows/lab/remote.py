@@ -22,10 +22,9 @@ from judge.workflows.lab.explaining import explain_failures
 from judge.workflows.lab.grading import Grading
 from judge.workflows.lab.journal import Memory
 from judge.workflows.lab.labfile import read_lab
-from judge.workflows.lab.parcel import Parcel
+from judge.workflows.lab.parcel import Parcel, allow_running
 from judge.workflows.lab.submissions import Submission
 
-_PROGRAM_STARTS = (b"#!", b"\x7fELF")
 _IDLE_SECONDS = 60.0  # A caller that is killed cannot end its run, so an unused bench closes by itself.
 
 
@@ -82,8 +81,7 @@ class _Bench:
             folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="judge-cluster-")))
             for name, data in order.parcel.files.items():
                 write_bytes(folder / "lab" / name, data)
-                if data.startswith(_PROGRAM_STARTS):
-                    (folder / "lab" / name).chmod(0o755)
+            allow_running(folder / "lab")
             session = cleanup.enter_context(Session(order.options))
             session.hide(folder)
             lab = read_lab(session, folder / "lab" / order.parcel.lab, order.parcel.problem, tables=order.tables)

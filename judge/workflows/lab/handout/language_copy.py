@@ -9,16 +9,16 @@ from judge.languages.configuring import SETTINGS_FILE, Tables, read_tables
 from judge.languages.flags import paths_in, split_words
 from judge.tables import read_toml
 from judge.tasks.task import files_under
-from judge.workflows.lab.handout.problem_copy import Files
 
-_FOLDER = "languages"
+LANGUAGE_FOLDER = "languages"
 # A flag such as -I. names the lab's whole folder, with its solutions and hidden tests.
-_LIBRARY_SUFFIXES = (".h", ".hh", ".hpp", ".hxx", ".inc", ".tcc", ".a", ".so", ".jar", ".class")
+_HEADERS = (".h", ".hh", ".hpp", ".hxx", ".h++", ".inc", ".inl", ".ipp", ".tcc", ".tpp")
+_LIBRARIES = (".a", ".so", ".dylib", ".dll", ".lib", ".rlib", ".jar", ".class")
 
 
-def public_languages(lab_file: Path, warn: Callable[[str], None]) -> tuple[Tables, Files]:
+def public_languages(lab_file: Path, warn: Callable[[str], None]) -> tuple[Tables, dict[str, Path]]:
     tables: Tables = {}
-    files: Files = {}
+    files: dict[str, Path] = {}
     for source in filter(Path.is_file, (Path(SETTINGS_FILE), lab_file)):
         home, written = source.absolute().parent, read_toml(source).get("language", {})
         copier = _Copier(home, files, warn)
@@ -28,7 +28,7 @@ def public_languages(lab_file: Path, warn: Callable[[str], None]) -> tuple[Table
 
 
 class _Copier:
-    def __init__(self, home: Path, files: Files, warn: Callable[[str], None]) -> None:
+    def __init__(self, home: Path, files: dict[str, Path], warn: Callable[[str], None]) -> None:
         self._home, self._files, self._warn = home, files, warn
 
     def table(self, written: dict[str, Any], resolved: dict[str, Any]) -> dict[str, Any]:
@@ -47,17 +47,17 @@ class _Copier:
         if path is None:
             return written
         if written == resolved or written.startswith("~") or not os.path.exists(path):
-            self._warn(f"a language table names {path}, which students may not have")
+            self._warn(f"a language table names {path}, which other machines may not have")
             return written
         return resolved.removesuffix(path) + self._copy(Path(path))
 
     def _copy(self, path: Path) -> str:
         steps = Path(os.path.relpath(path, self._home)).parts
-        place = "/".join([_FOLDER, *("_" if step == ".." else step for step in steps)])
+        place = "/".join([LANGUAGE_FOLDER, *("_" if step == ".." else step for step in steps)])
         if path.is_file():
             self._files[place] = path
             return place
         for file in files_under(path):
-            if file.suffix in _LIBRARY_SUFFIXES:
+            if file.suffix.lower() in _HEADERS + _LIBRARIES:
                 self._files[f"{place}/{file.relative_to(path).as_posix()}"] = file
         return place

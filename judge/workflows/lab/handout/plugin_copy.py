@@ -2,6 +2,7 @@
 
 import ast
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 from judge.core.errors import UsageError
@@ -23,21 +24,25 @@ def public_plugin(key: str, file: Path) -> bytes:
         classes = [own for own in vars(sys.modules[kind.__module__]).values() if isinstance(own, type)]
         names = {base.__name__ for own in [kind, *classes] if issubclass(own, Problem) for base in own.__mro__}
         tree = without_solution(file.read_bytes(), names)
-        _require_self_contained(tree)
+        if need := next(outside_needs(tree), None):
+            raise UsageError(need)
     return f"{ast.unparse(tree)}\n".encode()
 
 
-def _require_self_contained(tree: ast.Module) -> None:
-    """An import under `try` is taken to be optional."""
-    optional = {inner for node in ast.walk(tree) if isinstance(node, ast.Try) for inner in ast.walk(node)}
+def outside_needs(tree: ast.Module) -> Iterator[str]:
+    """What a plug-in needs beyond Python and the judge. An import under `try` is taken to be optional."""
+    optional = {inner for node in ast.walk(tree) if _is_optional(node) for inner in ast.walk(node)}
     for node in ast.walk(tree):
         if isinstance(node, ast.Name) and node.id == "__file__":
-            raise UsageError(f"line {node.lineno}: a handout has no files beside the plug-in; put their data into it")
+            yield f"line {node.lineno}: the files beside a plug-in are not copied; put their data into it"
         if not isinstance(node, ast.Import | ast.ImportFrom) or node in optional:
             continue
         start = f"{'.' * node.level}{node.module or ''}." if isinstance(node, ast.ImportFrom) else ""
         for name in (start + alias.name for alias in node.names):
             if name.partition(".")[0] not in _IMPORTABLE or name.startswith("judge.strategies"):
-                raise UsageError(
-                    f"line {node.lineno}: students have only Python and the judge, so they cannot import {name}"
-                )
+                yield f"line {node.lineno}: a copy has only Python and the judge, so it cannot import {name}"
+
+
+def _is_optional(node: ast.AST) -> bool:
+    """Without Hypothesis, the judge does not call `strategy`."""
+    return isinstance(node, ast.Try) or (isinstance(node, ast.FunctionDef) and node.name == "strategy")

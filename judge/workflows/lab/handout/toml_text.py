@@ -8,7 +8,7 @@ from judge.core.results import FORMAT
 
 
 def toml_text(fields: dict[str, Any]) -> bytes:
-    lines = [f"# Written by 'judge handout', format {FORMAT}."]
+    lines = [f"# Written by interactive-judge, format {FORMAT}."]
     lines += _pairs({name: value for name, value in fields.items() if name not in ("language", "group")})
     for name, table in fields.get("language", {}).items():
         lines += ["", f"[language.{_key(name)}]", *_pairs(table)]
