@@ -231,6 +231,7 @@ GRADER = '<file path="files/grader.cpp"><assets><asset name="solution"/></assets
     [
         ("interactor>", "other>", "not interactive"),
         ('run-count="1"', 'run-count="2"', "run-count"),
+        ("</problem>", '<properties><property name="multi-pass" value="true"/></properties></problem>', "more than"),
         ('input-file=""', 'input-file="input.txt"', "input or output files"),
         ('output-file=""', 'output-file="output.txt"', "input or output files"),
         ("</resources>", GRADER, "graders"),
@@ -255,6 +256,13 @@ GRADER = '<file path="files/grader.cpp"><assets><asset name="solution"/></assets
 def test_refused_by_name(old, new, cause):
     with pytest.raises(UsageError, match=cause):
         load_task(str(package((old, new))))
+
+
+def test_a_checker_that_asks_for_the_group_is_refused():
+    folder = package(('check.py" type="python.3', 'check.cpp" type="cpp.g++17'))
+    write("twice/files/check.cpp", 'int main() { return checker.group() == "large"; }')
+    with pytest.raises(UsageError, match="the test's group"):
+        load_task(str(folder))
 
 
 def test_a_link_may_not_lead_out_of_the_package():

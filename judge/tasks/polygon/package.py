@@ -1,6 +1,7 @@
 """Reads an interactive package, and refuses by name whatever it would misjudge."""
 
 import math
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from xml.etree.ElementTree import Element
@@ -14,7 +15,7 @@ from judge.tasks.polygon.descriptor import Descriptor, read_descriptor, whole_nu
 from judge.tasks.polygon.labels import read_expectations
 from judge.tasks.polygon.making import store
 from judge.tasks.polygon.points import with_points
-from judge.tasks.polygon.programs import Programs
+from judge.tasks.polygon.programs import Programs, sources_have
 from judge.tasks.polygon.statement import read_statement
 from judge.tasks.polygon.testset import Testset
 from judge.tasks.task import Task
@@ -25,6 +26,7 @@ from protocols.violations import printable, quote
 _MAIN_TESTSET = "tests"
 _MAX_MILLISECONDS = 3_600_000
 _MAX_BYTES = 1 << 40
+_ASKS_FOR_GROUP = re.compile(rb"\b(checker\s*\.\s*group|getGroup)\s*\(\s*\)")
 
 
 def load(key: str) -> Task:
@@ -40,8 +42,11 @@ def _task(package: Descriptor) -> Task:
     memory_bytes = whole_number(element, "memory-limit", _MAX_BYTES)
     programs = Programs(package)
     interactor, checker = programs.interactor(), programs.checker()
+    judges = [interactor, checker] if checker else [interactor]
+    if element.findall("tests/test[@group]") and sources_have(_ASKS_FOR_GROUP, judges):
+        raise UsageError("checkers and interactors that ask testlib for the test's group are not supported")
     testset = Testset(package, element, programs)
-    tests, scoring = with_points(element, testset.tests, filter(None, [interactor, checker]))
+    tests, scoring = with_points(element, testset.tests, judges)
     recipes = testset.recipes()
     makers = [tool for recipe in recipes for tool in recipe.tools()]
     validation, unused = _validation(programs, element, tests)
@@ -54,7 +59,7 @@ def _task(package: Descriptor) -> Task:
         milliseconds / 1000,
         math.ceil(memory_bytes / 2**20),
         statement=read_statement(package),
-        tools=tuple(dict.fromkeys(filter(None, [interactor, checker, *makers]))),
+        tools=tuple(dict.fromkeys([*judges, *makers])),
         preparations=recipes,
         files=(package.folder,),
         copies=(store(),),
@@ -73,10 +78,12 @@ def _refuse_unsupported(root: Element) -> None:
         raise UsageError("problem.xml has no <judging>")
     has_input_file = judging.get("input-file", "") not in ("", "stdin")
     has_output_file = judging.get("output-file", "") not in ("", "stdout")
+    is_multi_pass = root.find("properties/property[@name='multi-pass'][@value='true']") is not None
+    runs_again = is_multi_pass or judging.get("run-count", "1") != "1"
     checkers = root.findall("assets/checker")
     present = {
         "problems that are not interactive": root.find("assets/interactor") is None,
-        "problems that run a solution more than once (run-count)": judging.get("run-count", "1") != "1",
+        "problems that run a solution more than once (run-count)": runs_again,
         "problems with input or output files": has_input_file or has_output_file,
         "graders (resources that are built into a solution)": root.findall("files/resources//asset[@name='solution']"),
         "checkers that are not of the type testlib": any(item.get("type", TESTLIB) != TESTLIB for item in checkers),

@@ -5,12 +5,12 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
-from pathlib import Path
 from xml.etree.ElementTree import Element
 
 from judge.core.cases import Test
 from judge.core.errors import UsageError
 from judge.core.score_files import ScoreRule, parse_score
+from judge.tasks.polygon.programs import sources_have
 from judge.tasks.polygon.testset import group_name
 from judge.tasks.scoring import PASS_FAIL, ScoredGroup, ScoredTest, Scoring
 from judge.tasks.tools import Tool
@@ -48,8 +48,7 @@ def _points(element: Element) -> float:
 
 def _refuse_partial_points(judges: Iterable[Tool]) -> None:
     """Contest systems differ in how a program's points combine with those of the test."""
-    files: list[Path] = [file for tool in judges for file in tool.files() if file.name != "testlib.h"]
-    if any(_GIVES_POINTS.search(file.read_bytes()) for file in files):
+    if sources_have(_GIVES_POINTS, judges):
         raise UsageError("points for tests together with points from the checker or the interactor are not supported")
 
 

@@ -1,6 +1,8 @@
 """A package's programs as tools, built from their sources."""
 
+import re
 import shlex
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from xml.etree.ElementTree import Element
@@ -62,6 +64,11 @@ class Programs:
             files: list[Path] = [*replace(tool, arguments=()).files(), *self._resources]
             self._digests[tool.source] = place_for(files).name
         return self._digests[tool.source]
+
+
+def sources_have(pattern: re.Pattern[bytes], tools: Iterable[Tool]) -> bool:
+    files = [file for tool in tools for file in tool.files() if file.name != "testlib.h"]
+    return any(pattern.search(file.read_bytes()) for file in files)
 
 
 def _split(command: str) -> list[str]:
