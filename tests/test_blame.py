@@ -62,6 +62,7 @@ ROWS = {
     "checker accepts": (interactor(ACCEPTS, checker=ACCEPTS), CLEAN, "AC", None),
     "checker rejects": (interactor(ACCEPTS, checker=ended(1, "too long\n")), CLEAN, "WA", "too long"),
     "checker fails": (interactor(ACCEPTS, checker=FAILS), CLEAN, "JE", "the checker exited with status 3"),
+    "testlib with status 42": (interactor(ended(42)), CLEAN, "JE", "a verdict in the icpc style"),
     "icpc with status 0": (interactor(ended(0), ICPC), CLEAN, "JE", "only 42 and 43 are verdicts"),
 }
 
@@ -123,6 +124,10 @@ def test_hint_depends_on_whether_the_program_had_answered(account, ending, hint)
         (7, "points points_info=a", "JE", None),
         (7, "points 1e999", "JE", None),
         (0, "points 5", "AC", None),
+        (0, "asked 1 2 3 partially correct (0) too many", "WA", 0),
+        (7, "asked 1 2 3 points 4", "AC", 4),
+        (0, "ok it said partially correct (0)", "AC", None),
+        (1, "no such query: partially correct (1)", "WA", None),
         (1, "partially correct (1)\nwrong answer no", "WA", None),
         (-11, "partially correct (245)", "JE", None),
     ],

@@ -1,10 +1,13 @@
 """`judge connect`, against small interactors in each convention."""
 
+from contextlib import nullcontext
+
 import pytest
 from support import PROGRAMS, cli, cli_json, refusal, runnable, write
 
 from judge.core.errors import UsageError
 from judge.tasks import interactor_file
+from judge.tasks.interactor import read_test
 from judge.tasks.other_tools import refuse_other_tools
 from judge.tasks.tools import Tool
 
@@ -218,6 +221,35 @@ OPENS = 'int main(int argc, char **argv) {\n  FILE *a = fopen(argv[1], "r");\n  
 def test_a_tool_of_another_kind_is_refused_by_name(name, source, cause):
     with pytest.raises(UsageError, match=cause):
         refuse_other_tools(Tool.parse("interactor", str(write(name, source))))
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "refused"),
+    [
+        ("manager", "Correct", True),
+        ("talk", "translate:wrong", True),
+        ("manager", "<input-file> <output-file>", False),
+        ("manager", "judgemessage.txt", False),
+        ("talk", "Correct", False),
+    ],
+)
+def test_a_compiled_cms_manager_is_known_by_its_name_or_its_messages(name, text, refused):
+    executable = write(name, f"\x7fELF\0{text}\0")
+    executable.chmod(0o755)
+    with pytest.raises(UsageError, match="CMS manager") if refused else nullcontext():
+        refuse_other_tools(Tool.parse("interactor", str(executable)))
+
+
+@pytest.mark.parametrize(("test", "answer"), [("1.in", "1.ans"), ("1.in", "1.a"), ("1.in", "1.in.a"), ("01", "01.a")])
+def test_an_answer_file_is_found_beside_its_test(test, answer):
+    expected = write(answer, "")
+    assert read_test(write(test, "")).answer == expected
+
+
+@pytest.mark.long
+def test_the_checker_gets_an_output_file_even_if_the_interactor_writes_none():
+    checker = write("checker.py", "import os, sys; sys.exit(0 if os.path.isfile(sys.argv[2]) else 2)")
+    assert connect("testlib", POLITE, "--checker", checker)["verdict"] == "AC"
 
 
 @pytest.mark.parametrize(("name", "source"), [("i.py", STARTS + "input()"), ("i.c", f"// a FIFO queue\n{OPENS}")])

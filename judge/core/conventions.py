@@ -245,6 +245,8 @@ def _describe_failure(account: Account) -> str:
         return "crashed"
     if style == TESTLIB and ending.status == POINTS_STATUS:
         return f"exited with status {POINTS_STATUS}, which gives points, but its message is not 'points NUMBER'"
+    if style != ICPC and ending.status in STATUSES[ICPC]:
+        return f"{describe_status(ending.status)}, which is a verdict in the {ICPC} style, and not in {style}"
     if style == ICPC and ending.status >= 0:
         return f"{describe_status(ending.status)}, and only 42 and 43 are verdicts"
     return describe_status(ending.status)

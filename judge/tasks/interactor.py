@@ -154,6 +154,7 @@ class InteractorReferee(Referee):
         checked = None
         handed_on = relayed.interactor.clean and points_given(relayed.interactor) is None
         if self.checker and handed_on and relayed.contestant.clean:
+            (folder / "output").touch()  # A testlib checker blames the program if the file is missing.
             checked, _ = run_tool(self.checker.command(own_limits, *arguments), own_limits)
         return relayed, replace(
             _account(self.style, relayed, last_message(feedback, relayed.interactor.stderr), checked),
@@ -220,7 +221,8 @@ def read_test(path: Path) -> Test:
     if not (path.is_file() and os.access(path, os.R_OK)):
         raise UsageError(f"{path}: there is no such readable file")
     path = path.absolute()
-    answers = [other for other in (path.with_suffix(".ans"), Path(f"{path}.a")) if other.is_file()]
+    places = (path.with_suffix(".ans"), Path(f"{path}.a"), path.with_suffix(".a"))
+    answers = [other for other in places if other.is_file()]
     return Test(printable(path.stem), path, answers[0] if answers else None)
 
 

@@ -1,6 +1,6 @@
 """Refuses the tools that look like interactors, but do not talk on their standard input and output.
 
-Their source is read before they run, because running one could give a false verdict or overwrite a test.
+They are read before they run, because running one could give a false verdict or overwrite a test.
 """
 
 import re
@@ -10,7 +10,7 @@ from judge.core.errors import UsageError
 from judge.languages.registry import language_of
 from judge.tasks.tools import Tool
 
-_MOST_BYTES = 1 << 20
+_MOST_BYTES = 1 << 23
 _STARTS_A_PROGRAM = re.compile(r"stdin\s*=\s*[\w.]*PIPE|pexpect\.spawn|new ProcessBuilder|getRuntime\(\)\.exec")
 _READS_OWN_INPUT = re.compile(
     r"sys\.(__)?stdin|from sys import .*stdin|(?<![\w.])(raw_)?input\(|(open|read)\(0\b|fileinput|System\.in\b"
@@ -22,11 +22,17 @@ _WRITES_FIRST_ARGUMENT = re.compile(r"argv\[1\]\s*,\s*([\"'][wa]|O_WRONLY)")
 _READS_SECOND_ARGUMENT = re.compile(r"argv\[2\]\s*,\s*([\"']r|O_RDONLY)")
 _SIGN_OF_OUR_STYLES = re.compile(r"registerInteraction\s*\(\s*argc|judgemessage|(exit\s*\(|return)\s*4[23]\b")
 _REGISTERS_MANAGER = re.compile(r"registerManager\s*\((?!int )")
+_EXECUTABLE_STARTS = ("\x7fELF", "MZ", "\xcf\xfa\xed\xfe")  # on Linux, Windows and macOS
+_MESSAGE_FOR_CMS = re.compile(r"translate:(success|wrong|partial)")
+_TESTLIB_USAGE = "<input-file> <output-file>"
 
 
 def refuse_other_tools(interactor: Tool) -> None:
     sources = [path for path in interactor.files() if path.is_file() and _is_own_source(path)]
     if not sources:
+        executable = Path(interactor.words[0])
+        if _is_compiled_cms_manager(executable):
+            raise _cms_refusal(executable.name)
         return
     name, text = sources[0].name, "\n".join(map(_start_of, sources))
     if _STARTS_A_PROGRAM.search(text) and not _READS_OWN_INPUT.search(text):
@@ -37,14 +43,26 @@ def refuse_other_tools(interactor: Tool) -> None:
             "The comment at the top of such a tool usually gives the exact command."
         )
     if _is_cms_manager(name, text):
-        raise UsageError(
-            f"{name} is a CMS manager, which talks through FIFOs (named pipes), and such tools are not supported.\n"
-            "Compile it and run it without the judge. It prints the score:\n"
-            "  mkfifo to_manager to_solution\n"
-            "  ./manager to_manager to_solution < 1.in & ./solution <> to_solution 1<> to_manager\n"
-            "Older managers take the two FIFOs in the other order. A solution that is built with the task's stub may "
-            "want them as its arguments."
-        )
+        raise _cms_refusal(name)
+
+
+def _cms_refusal(name: str) -> UsageError:
+    return UsageError(
+        f"{name} is a CMS manager, which talks through FIFOs (named pipes), and such tools are not supported.\n"
+        "Run it without the judge, once it is compiled. It prints the score:\n"
+        "  mkfifo to_manager to_solution\n"
+        "  ./manager to_manager to_solution < 1.in & ./solution <> to_solution 1<> to_manager\n"
+        "Older managers take the two FIFOs in the other order. A solution that is built with the task's stub may "
+        "want them as its arguments."
+    )
+
+
+def _is_compiled_cms_manager(path: Path) -> bool:
+    """Only its name and its messages are left to go by."""
+    text = _start_of(path) if path.is_file() else ""
+    if not text.startswith(_EXECUTABLE_STARTS) or "judgemessage" in text:
+        return False
+    return bool(_MESSAGE_FOR_CMS.search(text)) or (path.stem.lower() == "manager" and _TESTLIB_USAGE not in text)
 
 
 def _is_cms_manager(name: str, text: str) -> bool:
