@@ -2,6 +2,7 @@
 
 import shlex
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from support import EXAMPLES, cli, refusal, write
@@ -12,6 +13,13 @@ import judge
 INTERACTOR = 'read n rest < "$1"; echo $n; read reply; [ "$reply" = $n ] && exit 0; echo "not $n" >&2; exit 1'
 GENERATOR = "echo $1 $(($2 % 3 * 500))"
 RIGHT = ["sh", "-c", "read n; echo $n"]
+
+
+@pytest.fixture(autouse=True)
+def shrinking_has_no_deadline(monkeypatch):
+    """How far a case shrinks must not depend on how busy the machine is."""
+    for module in ("outside", "shrink"):
+        monkeypatch.setattr(f"judge.workflows.stress.{module}.time", SimpleNamespace(monotonic=lambda: 0.0))
 
 
 def wrong_from(n):
