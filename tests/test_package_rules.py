@@ -1,7 +1,7 @@
 """A package's time limit, and what it expects of its submissions."""
 
 import pytest
-from support import cli_json, write
+from support import cli_json, refusal, write
 from test_packages import LEGACY, NEW, package
 
 from judge.core.errors import UsageError
@@ -63,6 +63,60 @@ def test_legacy_flags_may_be_a_map():
     assert task.tests[0].arguments == ("strict", "2")
 
 
+@pytest.mark.parametrize(
+    ("setting", "arguments"),
+    [
+        ("output_validator_args: [no, 010, 1.10, 1:30, true]", ("no", "010", "1.10", "1:30", "true")),
+        ("output_validator_flags: off", ("off",)),
+        ("output_validator_flags: {name: echo, flags: 1_000}", ("1_000",)),
+        ("output_validator_flags:", ()),
+    ],
+)
+def test_arguments_stay_as_they_are_written(setting, arguments):
+    assert load({"data/testdata.yaml": setting}).tests[0].arguments == arguments
+
+
+def test_a_header_or_a_note_is_no_second_validator():
+    [validator] = load({"output_validators/validate.h": "", "output_validators/README": ""}).tools
+    assert validator.source.name == "echo"
+
+
+def test_python_2_is_named_and_is_not_the_reference():
+    old = "#!/usr/bin/env python2\n"
+    files = ["submissions/accepted/a.py", "submissions/accepted/b/main.py", "output_validators/echo/check.py"]
+    task = load(dict.fromkeys(files, old))
+    assert ["Python 2" in (item.obstacle or "") for item in task.submissions] == [True, True, False, False]
+    assert task.references[False].name == "echo.py"
+    assert task.warnings == ("the output validator asks for Python 2 in its first line, and is run with Python 3",)
+
+
+def test_a_package_whose_tests_are_not_generated_says_so():
+    first, second = load({"generators/generators.yaml": "", "data/sample/1.in": "1"}).tests[1:]
+    first.input.unlink()
+    second.input.unlink()
+    [warning] = load_task(problem_key("./echo")).warnings
+    assert ("only samples" in warning, "bt generate" in warning) == (True, True)
+
+
+@pytest.mark.parametrize(("languages", "count"), [("[cpp, java]", 1), ("all", 0)])
+def test_a_limit_on_languages_is_named(languages, count):
+    assert len(load({"problem.yaml": f"{NEW}\nlanguages: {languages}"}, NEW).warnings) == count
+
+
+@pytest.mark.parametrize(
+    ("rules", "warning"),
+    [
+        ("accepted/ecko.py: {secret: {permitted: [AC]}}", "accepted/ecko.py matches no submission"),
+        ("wrong_answer/*: {message: no echo}", "message, which is not checked"),
+        ("brute_force: {required: [TLE]}\naccepted/gone.py: {authors: author-1}\naccepted:", None),
+    ],
+)
+def test_a_rule_that_checks_nothing_is_named_to_the_setter(rules, warning):
+    task = load({RULES: rules}, NEW)
+    assert [warning in text for text in task.validation.warnings] == ([True] if warning else [])
+    assert not task.warnings
+
+
 def test_only_real_submissions_count():
     skipped = ["a.py.disabled", "ok.py~", "-old.py", "#a.py#", "a (1).py", "b.disabled/main.py"]
     task = load({f"submissions/accepted/{name}": "" for name in [*skipped, "a.kt"]} | {"data/secret/-3.in": ""})
@@ -86,6 +140,7 @@ def test_a_stated_language_and_entry_point_count():
         ("mixed", "/* @expected_score@: run_time_error */", ("AC", "AC"), False),
         ("mixed", "@EXPECTED_RESULTS@: COMPILER-ERROR", ("CE", "CE"), True),
         ("wrong_answer", "@EXPECTED_RESULTS@: WRONG-ANSWER,TIMELIMIT", ("AC", "TLE"), True),
+        ("mixed", "@EXPECTED_RESULTS@: CHECK-MANUALLY", ("AC", "TLE"), True),
         ("accepted", "@EXPECTED_RESULTS@: WRONG-ANSWER", ("WA", "WA"), False),
     ],
 )
@@ -113,6 +168,30 @@ def test_no_limit_is_made_up_when_nothing_can_be_timed():
     write("echo/submissions/accepted/a.kt", "")
     with Session(Options(jobs=1)) as session, pytest.raises(UsageError, match=r"Kotlin.*--time-limit"):
         session.rules(session.load(problem_key("./echo")))
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(("code", "verdict"), [("def", "CE"), ("import a_library_that_is_absent", "RE")])
+def test_a_submission_that_fails_here_sets_no_limit(code, verdict):
+    load({"submissions/accepted/echo.py": code})
+    assert f"accepted/echo.py gets {verdict}" in refusal("run", "./echo", write("mine.py", "print(input())"))
+    assert cli_json("verify", "echo", "--no-junk", status=1)["submissions"][0]["verdict"] == verdict
+
+
+@pytest.mark.long
+def test_a_script_with_windows_line_ends_is_run():
+    load({}, NEW)
+    for name, line in [("build", "mv check.py built.py"), ("run", 'exec python3 "${0%run}built.py" "$@"')]:
+        write(f"echo/output_validator/{name}", "").write_bytes(f"#!/bin/sh\r\n{line}\r\n".encode())
+    assert cli_json("run", "./echo", "--reference")["verdict"] == "AC"
+
+
+@pytest.mark.long
+def test_a_judge_error_is_not_expected_of_an_unlabelled_submission():
+    package(NEW, submissions=())
+    write("echo/output_validator/check.py", "pass")
+    write("echo/submissions/other/a.py", "pass")
+    assert cli_json("verify", "echo", status=3)["as_expected"] is False
 
 
 @pytest.mark.long

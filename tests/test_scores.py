@@ -134,6 +134,12 @@ def test_the_default_grader_follows_its_flags(settings, scores, expected):
     assert add_up(LEGACY | {A: settings}, 1, *scores, None, None)["secret/a"] == expected
 
 
+@pytest.mark.parametrize(("tag", "low", "high"), [("60", 60, 60), ("74.42 */", 74.415, 74.425)])
+def test_a_submission_may_name_its_score(tag, low, high):
+    task = load(os.path.abspath(package(LEGACY | {"submissions/accepted/a.c": f"/* @EXPECTED_SCORE@: {tag}"})))
+    assert task.scoring.expected["accepted/a.c"] == (("", pytest.approx(low), pytest.approx(high)),)
+
+
 def test_a_rejected_legacy_submission_scores_nothing():
     assert add_up(LEGACY | {SECRET: "grader_flags: sum", B: ""}, 1, 4, 6, 5, "WA")[""] == ("WA", 0)
 

@@ -208,24 +208,32 @@ class Session:
         if not isinstance(task.time_limit, Timing):
             return task.time_limit
         if task.key not in self._inferred_seconds:
-            self._inferred_seconds[task.key] = task.time_limit.limit_for(self._slowest_submission(task))
+            slowest = self._slowest_submission(task, task.time_limit)
+            self._inferred_seconds[task.key] = task.time_limit.limit_for(slowest)
         return self._inferred_seconds[task.key]
 
-    def _slowest_submission(self, task: Task) -> float:
+    def _slowest_submission(self, task: Task, timing: Timing) -> float:
         advice = "give a --time-limit, or set time_limit in the lab file"
         runnable = [item for item in task.submissions if not item.obstacle]
         timed = [item for item in runnable if any(item.must_be_in_time(test.name) for test in task.tests)]
         if not timed:
             raise UsageError(f"{task.name} has no time limit and no accepted submission to set one; {advice}")
-        times, obstacles = [], []
+        times: list[float] = []
+        obstacles: list[str] = []
         with Session(Options(jobs=self.options.jobs)) as quiet:  # The user wants to hear only their own program.
             for item in timed:
                 try:
                     build = quiet._build_one(item.path, replace(self.settings(many=True), sandbox=None))
                 except UsageError as error:  # One language that this machine lacks must not stop the rest.
-                    obstacles.append(error)
+                    obstacles.append(str(error))
+                    continue
+                results = quiet._timed(task, item, build)
+                # One that does not compile here, or lacks a library, says nothing about the time that is needed.
+                never_ran = all(result.verdict in (Verdict.CE, Verdict.RE) for result in results)
+                if never_ran and item.breach(results) and not timing.may_be_guessed:
+                    obstacles.append(f"{item.name} gets {results[0].verdict}")
                 else:
-                    times.append(item.slowest(quiet._timed(task, item, build)))
+                    times.append(item.slowest(results))
         if not times:
             cause = f"no submission that sets one can run here ({obstacles[0]})"
             raise UsageError(f"{task.name} has no time limit, and {cause}; {advice}")

@@ -27,6 +27,7 @@ class Timing:
 
     factor: float
     step: float
+    may_be_guessed: bool = False  # whether one step will do if all those submissions fail
 
     def limit_for(self, slowest_seconds: float) -> float:
         steps = max(1, math.ceil(slowest_seconds * self.factor / self.step))

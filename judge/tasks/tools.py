@@ -125,8 +125,16 @@ def _run_build_script(role: str, source: Path, folder: Path) -> None:
     folder.chmod(0o700)  # The package may be read-only.
     script, run = folder / "build", folder / "run"
     if script.is_file():
-        script.chmod(0o755)
+        _make_startable(script)
         ending, output = run_tool(Command((str(script),), str(folder)), COMPILER_LIMITS)
         if not (ending.clean and run.is_file()):
             raise JudgeError(f"the {role}'s build script failed:\n{output}{ending.stderr}")
-    run.chmod(0o755)
+    _make_startable(run)
+
+
+def _make_startable(file: Path) -> None:
+    """A package that has been on Windows has lost its modes, and may have CRLF, which no shell reads."""
+    file.chmod(0o755)
+    data = file.read_bytes()
+    if data.startswith(b"#!") and data.partition(b"\n")[0].endswith(b"\r"):
+        file.write_bytes(data.replace(b"\r\n", b"\n"))

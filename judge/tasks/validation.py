@@ -54,11 +54,12 @@ class InputValidator:
 
 @dataclass(frozen=True)
 class Validation:
-    """What `judge verify` checks about a task's own tests."""
+    """What `judge verify` checks about a task, besides its submissions' verdicts."""
 
     validators: tuple[InputValidator, ...] = ()
     arguments: Mapping[tuple[str, str], Arguments] = field(default_factory=dict)  # by a validator's and a test's name
     invalid_tests: tuple[Test, ...] = ()  # Some validator must refuse each.
+    warnings: tuple[str, ...] = ()  # those that concern only a setter
 
 
 @cache

@@ -1,7 +1,7 @@
 """`judge verify`: compares a problem's own submissions with their labels, then checks its tests and interactor."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from judge.core.cases import Case, Generated
@@ -12,7 +12,7 @@ from judge.core.verdicts import Verdict
 from judge.engine.options import Options
 from judge.engine.scores import breach_with_scores, with_scores
 from judge.engine.session import Session, Trial
-from judge.tasks.expectations import COARSE, Expectation, Margins
+from judge.tasks.expectations import COARSE, Expectation, Margins, Timing
 from judge.tasks.interactor import InteractorReferee
 from judge.tasks.task import Task
 from judge.workflows.checks.findings import Finding, Kind
@@ -106,6 +106,8 @@ def verify_problem(key: str, options: Options, tell: Callable[[str], None], play
         is_interactor_file = key.endswith(".toml")
         if not (task.submissions or is_interactor_file):
             raise UsageError(f"{task.name} has no labelled submissions; a package keeps them in submissions/")
+        if isinstance(task.time_limit, Timing):  # The table will show why no submission could be timed.
+            task = replace(task, time_limit=replace(task.time_limit, may_be_guessed=True))
         tell("validating the tests")
         inputs = check_inputs(session, task)
         rules, verified = session.rules(task), []
@@ -118,8 +120,9 @@ def verify_problem(key: str, options: Options, tell: Callable[[str], None], play
             tell("playing junk against the interactor")
             solution = _solution(session, task, verified, rules)
             junk = check_interactor(session, task.referee, _valid_cases(task, inputs), solution)
+    warnings = (*task.warnings, *task.validation.warnings)
     margins = None if options.time_limit else task.margins  # They belong to the package's own limit.
-    return Verification(rules.limits.cpu_seconds, tuple(verified), inputs, junk, margins, task.warnings)
+    return Verification(rules.limits.cpu_seconds, tuple(verified), inputs, junk, margins, warnings)
 
 
 def _solution(session: Session, task: Task, verified: list[Verified], rules: Rules) -> Solution | None:
@@ -152,6 +155,8 @@ def _verify(session: Session, task: Task, expectation: Expectation, rules: Rules
         surprise = breach_with_scores(task, expectation, report)
     else:
         surprise = expectation.breach(errors or report.cases)
+    if errors and not expectation.rules:  # With no label any verdict will do, but a JE is none.
+        surprise = f"{errors[0].name} got JE: {errors[0].message}"
     breach = None if surprise else margin_breach(session, task, expectation, build, report.cases)
     if task.margins and task.margins.advisory:
         return Verified(expectation, report, surprise, thin_margin=breach)

@@ -1,6 +1,7 @@
-"""What DOMjudge adds to a package: two places for the time limit, and verdicts named inside a submission."""
+"""What DOMjudge adds to a package: two places for the time limit, and results named inside a submission."""
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,6 +14,8 @@ from protocols.violations import quote
 TIME_LIMIT_FILE, INI_FILE = ".timelimit", "domjudge-problem.ini"
 _INI_LIMIT = re.compile(r"^[ \t]*timelimit[ \t]*=([^;\r\n]*)", re.MULTILINE | re.IGNORECASE)
 _TAG = re.compile(r"@EXPECTED_(?:RESULTS|SCORE)@:[ \t]*([a-z][a-z_, \t-]*)", re.IGNORECASE)
+_SCORE_TAG = re.compile(r"@EXPECTED_SCORE@:[ \t]*(\d{1,15}(?:\.(\d{1,15}))?)", re.IGNORECASE)
+_NO_EXPECTATION = "CHECK-MANUALLY"
 _SEARCHED_BYTES = 1 << 20
 _VERDICTS = {
     **dict.fromkeys(["CORRECT", "ACCEPTED"], "AC"),
@@ -39,11 +42,26 @@ def _seconds(text: str, file: Path) -> float:
 
 def tagged_verdicts(submission: Path) -> tuple[str, ...]:
     """Those of its `@EXPECTED_RESULTS@:` line. It may get any one of them."""
+    for file, tag in _tags(submission, _TAG):
+        names = re.findall(r"[A-Z]+(?:-[A-Z]+)*", tag[1].upper().replace("_", "-"))
+        if _NO_EXPECTATION in names:
+            break
+        if unknown := set(names) - set(_VERDICTS):
+            raise UsageError(f"{file}: the result {quote(min(unknown))} is not one of {', '.join(_VERDICTS)}")
+        return tuple(dict.fromkeys(_VERDICTS[name] for name in names))
+    return ()
+
+
+def tagged_scores(submission: Path) -> Iterator[tuple[float, float]]:
+    """The least and the greatest score that an `@EXPECTED_SCORE@:` line allows. One with decimals may be rounded."""
+    for _, tag in _tags(submission, _SCORE_TAG):
+        score, decimals = float(tag[1]), tag[2]
+        rounding = 0.5 / 10 ** len(decimals) if decimals else 0
+        yield score - rounding, score + rounding
+
+
+def _tags(submission: Path, pattern: re.Pattern[str]) -> Iterator[tuple[Path, re.Match[str]]]:
     for file in filter(Path.is_file, sorted(submission.glob("[!.]*")) if submission.is_dir() else [submission]):
         with suppress(OSError), file.open("rb") as source:  # If it cannot be read, its build will say so.
-            if tag := _TAG.search(decode(source.read(_SEARCHED_BYTES))):
-                names = re.findall(r"[A-Z]+(?:-[A-Z]+)*", tag[1].upper().replace("_", "-"))
-                if unknown := set(names) - set(_VERDICTS):
-                    raise UsageError(f"{file}: the result {quote(min(unknown))} is not one of {', '.join(_VERDICTS)}")
-                return tuple(dict.fromkeys(_VERDICTS[name] for name in names))
-    return ()
+            if tag := pattern.search(decode(source.read(_SEARCHED_BYTES))):
+                yield file, tag

@@ -11,8 +11,8 @@ from judge.core.errors import UsageError
 from judge.languages.registry import language_named, language_of
 from judge.tasks.expectations import ANY, IN_TIME, Bound, Expectation, Rule, matches
 from judge.tasks.icpc.domjudge import tagged_verdicts
-from judge.tasks.icpc.settings import mapping, read_yaml, visible, words
-from protocols.violations import quote
+from judge.tasks.icpc.settings import is_python_2, mapping, read_yaml, visible, words
+from protocols.violations import printable, quote
 
 _BY_FOLDER = {
     "accepted": {"permitted": ["AC"]},
@@ -49,6 +49,20 @@ def read_expectations(folder: Path, legacy: bool, tests: Sequence[Test]) -> tupl
         path = _start(path, how.get("entrypoint"))
         expectations.append(Expectation(name, path, tuple(rules), legacy, _obstacle(path, how.get("language"))))
     return tuple(expectations)
+
+
+def unchecked_rules(folder: Path, submissions: Sequence[Expectation]) -> tuple[str, ...]:
+    """Warnings about what submissions.yaml asks for in vain."""
+    warnings = []
+    for pattern, fields in read_yaml(folder / "submissions.yaml").items():
+        place = f"submissions.yaml: {printable(str(pattern))}"
+        rules = [own for own in (fields, *(fields or {}).values()) if isinstance(own, dict)]
+        if not any(matches(str(pattern), item.name) for item in submissions):
+            if pattern not in _BY_FOLDER and any(key in rule for rule in rules for key in _RULE_KEYS):
+                warnings.append(f"{place} matches no submission, so its rules are not checked")
+        elif any(rule.get("message") for rule in rules):
+            warnings.append(f"{place} has a message, which is not checked")
+    return tuple(warnings)
 
 
 def _listed(folder: Path) -> list[Path]:
@@ -110,6 +124,8 @@ def _start(path: Path, entrypoint: Any) -> Path:
 
 def _obstacle(path: Path, code: Any) -> str | None:
     """The judge goes by a file's extension."""
+    if code is None and is_python_2(path):
+        return "its first line asks for Python 2, which is not supported"
     found = {language_of(file) for file in (path, *visible(path))} - {None}
     if code is None or not found or language_named(_LANGUAGE_CODES.get(str(code), str(code))) in found:
         return None

@@ -10,7 +10,7 @@ from judge.core.cases import Test
 from judge.core.errors import UsageError
 from judge.core.score_files import ScoreRule
 from judge.tasks.icpc.groups import by_folder, folder_of, number
-from judge.tasks.icpc.settings import mapping, read_yaml, visible, words
+from judge.tasks.icpc.settings import mapping, programs_in, read_yaml, words
 from judge.tasks.scoring import AGGREGATES, ALWAYS_ACCEPT, FIRST_ERROR, WORST_ERROR, ScoredGroup, ScoredTest
 from judge.tasks.tools import Tool
 
@@ -63,7 +63,7 @@ class LegacyGroups:
         return replace(group, accept_if_any_accepted=accept_if_any, ignore_sample="ignore_sample" in flags)
 
     def _grader(self, file: Path) -> Path:
-        found = visible(self._folder / "graders")
+        found = programs_in(self._folder / "graders")
         if len(found) != 1:
             raise UsageError(f"{file}: 'grading: custom' needs one program in graders/, and there are {len(found)}")
         return found[0]

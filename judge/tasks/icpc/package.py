@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -14,9 +15,9 @@ from judge.languages.registry import language_of
 from judge.tables import within
 from judge.tasks.expectations import Margins, Timing
 from judge.tasks.icpc.domjudge import stated_time_limit
-from judge.tasks.icpc.labels import read_expectations
+from judge.tasks.icpc.labels import read_expectations, unchecked_rules
 from judge.tasks.icpc.scores import with_scoring
-from judge.tasks.icpc.settings import mapping, read_yaml, visible, words
+from judge.tasks.icpc.settings import is_python_2, mapping, programs_in, read_yaml, visible, words
 from judge.tasks.icpc.validators import read_validation
 from judge.tasks.interactor import InteractorReferee
 from judge.tasks.task import Task
@@ -50,7 +51,7 @@ def load(key: str) -> Task:
 
     tests = tuple(test for group in ("sample", "secret") for test in _tests(folder / "data", group))
     if not tests:
-        raise UsageError(f"{folder}: there is no .in file in data/sample or data/secret")
+        raise UsageError(f"{folder}: there is no .in file in data/sample or data/secret{_how_to_generate(folder)}")
     validator = Tool("output validator", _validator(folder))
     validation = read_validation(folder, tests)
     referee = InteractorReferee(
@@ -80,10 +81,28 @@ def load(key: str) -> Task:
         references={False: accepted[0]} if accepted else {},
         submissions=submissions,
         margins=Margins(factor, above, advisory=legacy),
-        validation=validation,
+        validation=replace(validation, warnings=unchecked_rules(folder / "submissions", submissions)),
         included=folder / "include" if visible(folder / "include") else None,
     )
-    return with_scoring(task, folder, settings, legacy)
+    task = with_scoring(task, folder, settings, legacy)
+    return replace(task, warnings=tuple(map(printable, _warnings(task, folder, settings))))
+
+
+def _warnings(task: Task, folder: Path, settings: dict[Any, Any]) -> Iterator[str]:
+    """Why a verdict here may differ from the contest's."""
+    if not any(test.name.startswith("secret/") for test in task.tests):
+        yield f"the package has only samples, and no test in data/secret{_how_to_generate(folder)}"
+    for tool in task.tools:
+        if isinstance(tool.source, Path) and is_python_2(tool.source):
+            yield f"the {tool.role} asks for Python 2 in its first line, and is run with Python 3"
+    languages = words(settings.get("languages"), folder / "problem.yaml")
+    if languages not in ([], ["all"]):
+        yield f"the package allows only {', '.join(languages)}, and the judge does not check a program's language"
+
+
+def _how_to_generate(folder: Path) -> str:
+    uses_bapctools = (folder / "generators" / "generators.yaml").is_file()
+    return "; make the tests with BAPCtools' 'bt generate'" if uses_bapctools else ""
 
 
 def _most_passes(path: Path, settings: dict[Any, Any], limits: dict[Any, Any]) -> int:
@@ -113,9 +132,8 @@ def _refuse_unsupported(folder: Path, settings: dict[Any, Any]) -> None:
 
 
 def _validator(folder: Path) -> Path:
-    found = (
-        [folder / "output_validator"] if visible(folder / "output_validator") else visible(folder / "output_validators")
-    )
+    single = folder / "output_validator"
+    found = [single] if visible(single) else programs_in(folder / "output_validators")
     if len(found) != 1:
         raise UsageError(f"{folder}: an interactive package needs one output validator, and has {len(found)}")
     return found[0]

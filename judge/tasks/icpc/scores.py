@@ -7,6 +7,7 @@ from typing import Any
 from judge.core.errors import UsageError
 from judge.core.score_files import ScoreRule
 from judge.tasks.expectations import ANY, Expectation, Rule, matches
+from judge.tasks.icpc.domjudge import tagged_scores
 from judge.tasks.icpc.groups import ModernGroups, number
 from judge.tasks.icpc.legacy_groups import LegacyGroups
 from judge.tasks.icpc.settings import mapping, read_yaml, words
@@ -50,10 +51,12 @@ def _expected_scores(file: Path, task: Task, root: ScoredGroup) -> dict[str, tup
         str(pattern): _stated_scores(mapping(fields, f"{file}: {pattern}"), file, root)
         for pattern, fields in read_yaml(file).items()
     }
-    return {
-        item.name: tuple(score for pattern, scores in stated.items() if matches(pattern, item.name) for score in scores)
-        for item in task.submissions
-    }
+    expected = {}
+    for item in task.submissions:
+        listed = [score for pattern, scores in stated.items() if matches(pattern, item.name) for score in scores]
+        tagged = [ExpectedScore("", low, high) for low, high in tagged_scores(item.path)]
+        expected[item.name] = (*listed, *tagged)
+    return expected
 
 
 def _stated_scores(fields: dict[Any, Any], file: Path, root: ScoredGroup) -> list[ExpectedScore]:

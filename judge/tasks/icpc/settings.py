@@ -1,5 +1,7 @@
 """A package's YAML files and folder listings."""
 
+import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -9,9 +11,12 @@ from judge.core.errors import UsageError
 from judge.files import read_text
 from judge.tables import MAX_SETTINGS_MIB
 
+_NOT_PROGRAMS = (".h", ".hpp", ".md", ".txt", "README", "LICENSE")
+_PYTHON_2 = re.compile(rb"#!.*(python2|pypy2)")
 _MAX_DEPTH = 32
 _MAX_VALUES = 50_000
 _MAX_NUMBER_LENGTH = 100
+_ARGUMENT_KEYS = ("_args", "_flags")  # how their names end
 
 
 class _Loader(yaml.SafeLoader):
@@ -48,6 +53,14 @@ class _Loader(yaml.SafeLoader):
     def _past_limit(self, cause: str) -> UsageError:
         return UsageError(f"line {self.line + 1}: {cause}")
 
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        """A program's arguments stay as they are written. YAML would turn `no` into False, and `010` into 8."""
+        settings = super().construct_mapping(node, deep)
+        for key, value in node.value:
+            if isinstance(key.value, str) and key.value.endswith(_ARGUMENT_KEYS):
+                settings[key.value] = _as_written(value)
+        return settings
+
     def construct_object(self, node: yaml.Node, deep: bool = False) -> Any:
         """A value that is not what it looks like, such as the date 2025-13-45, stays text."""
         if not isinstance(node, yaml.ScalarNode):
@@ -59,6 +72,14 @@ class _Loader(yaml.SafeLoader):
         except (ValueError, LookupError, AttributeError, OverflowError):
             self.recursive_objects.pop(node, None)
             return node.value
+
+
+def _as_written(node: yaml.Node) -> Any:
+    if isinstance(node, yaml.MappingNode):
+        return {str(_as_written(key)): _as_written(value) for key, value in node.value}
+    if isinstance(node, yaml.SequenceNode):
+        return [_as_written(item) for item in node.value]
+    return None if node.tag.endswith(":null") else node.value
 
 
 def read_yaml(path: Path) -> dict[Any, Any]:
@@ -96,3 +117,18 @@ def visible(folder: Path) -> list[Path]:
     """Leaves out what is hidden or switched off, and editors' backups."""
     paths = [path for path in folder.glob("*") if not path.name.startswith((".", "-", "#", "__MACOSX", "__pycache__"))]
     return sorted(path for path in paths if not path.name.endswith((".disabled", "~")))
+
+
+def programs_in(folder: Path) -> list[Path]:
+    """Without the headers and notes that lie beside them."""
+    return [path for path in visible(folder) if path.is_dir() or not path.name.endswith(_NOT_PROGRAMS)]
+
+
+def is_python_2(program: Path) -> bool:
+    """Both versions have the extension .py, so the format goes by the first line."""
+    for file in (program, *visible(program)):
+        if file.suffix == ".py":
+            with suppress(OSError), file.open("rb") as source:  # If it cannot be read, its build will say so.
+                if _PYTHON_2.match(source.readline(200)):
+                    return True
+    return False

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from judge.core.cases import Test
-from judge.tasks.icpc.settings import read_yaml, visible, words
+from judge.tasks.icpc.settings import programs_in, read_yaml, words
 from judge.tasks.tools import Tool
 from judge.tasks.validation import VALID_IN_ICPC, Arguments, InputValidator, Validation
 from protocols.violations import printable
@@ -14,7 +14,6 @@ from protocols.violations import printable
 _FOLDERS = ("input_validators", "input_format_validators")
 _INVALID_FOLDERS = ("invalid_input", "invalid_inputs")  # The second is the 2023-07 draft's name.
 _KEYS = ("input_validator_flags", "input_validator_args")
-_NOT_PROGRAMS = (".h", ".hpp", ".md", ".txt", ".disabled", "~")
 
 
 def read_validation(folder: Path, tests: Sequence[Test]) -> Validation:
@@ -43,7 +42,7 @@ def read_validation(folder: Path, tests: Sequence[Test]) -> Validation:
 
 
 def _sources(folder: Path) -> list[Path]:
-    return [path for name in _FOLDERS for path in visible(folder / name) if not path.name.endswith(_NOT_PROGRAMS)]
+    return [path for name in _FOLDERS for path in programs_in(folder / name)]
 
 
 def _settings_files(data: Path, test: Test) -> list[Path]:
