@@ -45,7 +45,16 @@ DOWNLOADS = {
     ),
     "canvas, after many uploads": (
         {f"a_11_501_Main-{CODE}.java": "", f"b_12_502_a-{CODE}.py": USES_HELPER, f"b_12_503_helper-{CODE}.py": ""},
-        {"11": ("a", "Main.java"), "12": ("b", f"a-{CODE}.py helper.py")},
+        {"11": ("a", "Main.java"), "12": ("b", "a.py helper.py")},
+    ),
+    "canvas, tests and a file renamed twice": (
+        {
+            "a_11_501_lab-1.py": USES_HELPER,
+            "a_11_502_helper-1-1.py": "",
+            "a_11_503_lab_test-1.py": "",
+            "_12_504_b.py": "",
+        },
+        {"11": ("a", "helper.py lab.py lab_test.py"), "12": ("12", "b.py")},
     ),
     "canvas, numbered teams": (
         {

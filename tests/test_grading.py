@@ -119,7 +119,8 @@ def test_every_student_gets_a_row_and_a_reason():
     Path("class/zipped.zip").write_bytes(zipped({"work/solution.py": right}))
     Path("class/damaged.zip").write_text("no zip")
     Path("class/link.py").symlink_to("single file.py")
-    rows, _ = grade()
+    rows, shown = grade()
+    assert "No program was found; grades.csv says why: 6" in shown
     passed = {student for student, row in rows.items() if row["score"] == "10"}
     assert passed == {
         "Zoë Núñez",

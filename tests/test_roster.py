@@ -166,6 +166,13 @@ def test_a_worksheet_that_is_older_than_the_work_gets_a_warning(lab):
     assert "shows no work by Student C (9)" in warning
 
 
+def test_another_sites_id_that_equals_a_canvas_id_by_chance_is_not_matched_with_it(lab):
+    rows = [row(key, 1, id=key) for key in ("1003", "s2")]
+    grades = graded(lab, rows, CANVAS.replace(",s1,", ",1003,"), column="11")
+    assert [marks.id for marks in grades.students] == ["1001", "1002"]
+    assert not any("no id" in warning for warning in grades.warnings)
+
+
 def test_a_groups_name_is_not_taken_for_the_status():
     for late, expected in [("Abgegeben - 2 Stunden später", [True, False, False]), ("Abgegeben", [False] * 3)]:
         text = GERMAN_MOODLE.replace("Status", "Tila").replace("Abgegeben - 2 Stunden später", late)

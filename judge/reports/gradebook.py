@@ -47,6 +47,7 @@ def render_summary(grades: Grades, out: Path) -> str:
         section("The reference contestant itself fails", "\n".join(unfair)),
         _listed("Missing, with nothing handed in", grades.missing),
         _listed("Not on the roster, so not in gradebook.csv", [own for own in grades.students if own.unlisted]),
+        _listed("No program was found; grades.csv says why", [own for own in grades.students if _has_no_program(own)]),
         _listed(f"Late, {penalty}", [own for own in grades.students if own.late]),
         _listed("Adjusted", [own for own in grades.students + grades.missing if own.adjustments]),
         _listed("With notes to read in grades.csv", [own for own in grades.students if own.notes]),
@@ -55,6 +56,11 @@ def render_summary(grades: Grades, out: Path) -> str:
         + printable(f"Wrote {out / 'grades.csv'}, {out / 'grades.json'} and {out / 'index.html'}."),
         printable(f"The roster with the marks filled in is {out / 'gradebook.csv'}.") if grades.gradebook else "",
     )
+
+
+def _has_no_program(marks: Marks) -> bool:
+    """The work may be right, and only packed in a way that the judge does not read."""
+    return marks.obstacle is not None and marks.obstacle.verdict is Verdict.CE and not marks.compile_error
 
 
 def _listed(title: str, students: Sequence[Marks]) -> str:

@@ -11,7 +11,7 @@ from judge.tables import within
 from judge.workflows.lab.adjustments import Entry, doubts, read_adjustments
 from judge.workflows.lab.groups import total
 from judge.workflows.lab.marks import Adjustment, Grades, Marks
-from judge.workflows.lab.matching import match
+from judge.workflows.lab.matching import match, plain_ids
 from judge.workflows.lab.roster import Roster, Site, parse_roster
 from judge.workflows.lab.sheets import read_csv
 from judge.workflows.lab.sites.claims import some_of
@@ -125,7 +125,9 @@ class Course:
 
     def _id_warnings(self, students: Sequence[Marks]) -> list[str]:
         ids = {marks.id for marks in students if marks.id}
-        if self._roster and self._roster.maximum and ids and not ids & {own.id for own in self._roster.members}:
+        members = self._roster.members if self._roster and self._roster.maximum else ()
+        listed = plain_ids(text for member in members for text in (member.id, *member.other_ids))
+        if members and ids and not plain_ids(ids) & listed:
             return ["no id in the download is on the roster; check that both are from the same course and assignment"]
         return []
 

@@ -24,10 +24,16 @@ def match(students: Sequence[Marks], members: Sequence[Member]) -> dict[str, Mem
         claims.update(found.values())
         found.update({key: member for key, some in fits.items() for member in some if len(some) == claims[member] == 1})
 
-    link(students, lambda own: plain_ids([own.id]), lambda member: plain_ids([member.id]))
+    # Another site's download may have the roster's second kind of id. One that equals a main id then does so by chance.
+    site_ids = plain_ids(own.id for own in students)
+    main_ids = site_ids & plain_ids(member.id for member in members)
+    second_ids = site_ids & plain_ids(other for member in members for other in member.other_ids)
+    if len(main_ids) >= len(second_ids):
+        link(students, lambda own: plain_ids([own.id]), lambda member: plain_ids([member.id]))
     # Where the roster has the download's kind of id, a student with another id is another person, whatever the name.
     others = [own for own in students if own.id is None or not found]
-    link(others, lambda own: plain_ids([own.student]), lambda member: plain_ids([member.id]))
+    unidentified = [own for own in others if own.id != own.student]
+    link(unidentified, lambda own: plain_ids([own.student]), lambda member: plain_ids([member.id]))
     link(others, lambda own: plain_ids([own.id, own.student]), lambda member: plain_ids(member.other_ids))
     link(others, lambda own: spellings(own.name), lambda member: spellings(member.name))
     return found

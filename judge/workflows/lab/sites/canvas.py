@@ -11,7 +11,7 @@ from pathlib import PurePath
 from judge.workflows.lab.sites.claims import FEEDBACK_PAGE, Claim, Listing, Owner, uses
 
 _END = r"_(?:(?P<upload>[0-9]{3,})_(?P<file>.+)|(?:text|link)\.html)"
-_NAMED = re.compile(r"(?P<name>.+?)_(?P<late>LATE_|late_)?(?P<id>[0-9]+)" + _END)
+_NAMED = re.compile(r"(?P<name>.*?)_(?P<late>LATE_|late_)?(?P<id>[0-9]+)" + _END)
 _ANONYMOUS = re.compile(r"(?P<late>LATE_)?(?P<name>anon)_(?P<id>[A-Za-z0-9]{5})" + _END)
 _COURSE_WORD = re.compile(r"(?i)([a-z]{1,4}|assignment|homework|project|exercise|problem|solution|submission)[0-9]*")
 _YEAR_OR_DATE = re.compile(r"20[0-9]{2}([01][0-9][0-3][0-9])?")
@@ -57,7 +57,7 @@ def _parse(top: str) -> _File | None:
 
 
 def _file(match: re.Match[str]) -> _File:
-    top, owner = match[0], Owner(match["id"], match["name"])
+    top, owner = match[0], Owner(match["id"], match["name"] or match["id"])
     return _File(top, owner, bool(match["late"]), match.re is _ANONYMOUS, match["upload"] or "", match["file"] or top)
 
 
@@ -120,17 +120,28 @@ def _first_names(own: list[_File], listing: Listing) -> dict[str, str]:
     newest = {}
     for file in sorted(own, key=lambda file: int(file.upload or 0)):
         code = "\n".join(text for top, text in texts.items() if top != file.top)
-        plain = _REPEAT.sub("", file.name)
+        plain = _first_name(file.name, code)
         is_own_choice = re.search(rf"""["'</]{re.escape(PurePath(file.name).stem)}[."']""", code)
         is_needed = (
             plain in names
             or plain.endswith(_NAMED_AFTER_A_CLASS)
-            or (_is_main(plain) and len(texts) > 1)
-            or re.search(rf"\b{re.escape(PurePath(plain).stem)}\b", code)
+            or (file.top in texts and len(texts) > 1)  # Their names help to tell the program from its tests.
+            or _mentions(code, plain)
         )
         is_series = plain not in names and plain_names.count(plain) > 1  # such as part-1.py and part-2.py
         newest[plain if is_needed and not is_own_choice and not is_series else file.name] = file.top
     return {top: name for name, top in newest.items()}
+
+
+def _first_name(name: str, code: str) -> str:
+    """A file that was downloaded and handed in again has been renamed twice."""
+    once = _REPEAT.sub("", name)
+    twice = _REPEAT.sub("", once)
+    return twice if _mentions(code, twice) and not _mentions(code, once) else once
+
+
+def _mentions(code: str, name: str) -> bool:
+    return bool(re.search(rf"\b{re.escape(PurePath(name).stem)}\b", code))
 
 
 def _is_main(name: str) -> bool:
