@@ -87,6 +87,12 @@ SAVED_AS = {
     "MATLAB's display": table(None, "    ", "    ", before="A =\n\n"),
     "MATLAB's display of a wide matrix": in_blocks("  Column {}", "    "),
     "named rows and columns": table((",", "Column {1}"), "Row {1},", ",", before="Lab 3,,,\n"),
+    "named rows and a note": table((",", "c{1}"), "r{1},", ",", after="\n,,,\nMeasured in 2024,,,"),
+    "numbered rows and a note": table((",", "Column {1}"), "Row {1},", ",", after="\nMeasured in 2024"),
+    "pandas, read and saved again": table(("Unnamed: 0,", "{0}"), "{0},", ","),
+    "pandas JSON Lines": lambda text: "".join(json.dumps(by_name(row)) + "\n" for row in numbers(text)).encode(),
+    "tuples": lambda text: str(list(map(tuple, numbers(text)))).encode(),
+    "rows and columns counted": lambda text: "\n".join([f"{text[0]} {text[0]}", *map(" ".join, rows(text))]).encode(),
     "named columns": table(("", "c{1}"), "", "\t"),
     "named rows": table(None, "r{1}: "),
     "a named corner": table(("id;", "p{1}"), "{1};", ";"),
@@ -250,3 +256,15 @@ def test_a_yaml_value_that_is_not_what_it_looks_like_stays_text():
     text = "a: 2025-13-45\nb: !!bool perhaps\nc: 0x_\nd: &d {e: 1}\nf: {<<: *d}"
     expected = {"a": "2025-13-45", "b": "perhaps", "c": "0x_", "d": {"e": 1}, "f": {"e": 1}}
     assert read_yaml(Path(write("problem.yaml", text))) == expected
+
+
+@pytest.mark.parametrize("corner", ["key,", ""])
+def test_the_same_ids_on_rows_and_columns_are_labels(corner):
+    problem = load_problem("ornaments")
+    assert problem.parse_file(f"{corner}7,20,9\n7,3,15,37\n20,42,8,25\n9,77,2,1") == [problem.parse(CLEAN["ornaments"])]
+
+
+@pytest.mark.parametrize("text", ["2 2\n5 6\n7 8", "5 5 5\n5 5 5 5\n5 5 5 5\n5 5 5 5", "a,5,6\nb,7,8\nc,1,2,3"])
+def test_a_line_that_may_be_a_row_is_not_dropped(text):
+    with pytest.raises(ValueError, match=r"row|follows"):
+        load_problem("ornaments").parse_file(text)

@@ -12,6 +12,7 @@ from protocols.violations import quote
 
 _SHAPE = "a JSON matrix is a list of rows, each a list of numbers"
 _OPENING = re.compile(r"(?:[^=]{1,80}=|\s*\w+\s*<-)?\s*(?:[\w.]+\()?(?=[\[{]\s*(?:$|[-+\[\]{.\"0-9]|true|false))", re.I)
+_TUPLES = re.compile(r"(?:[^=]{1,80}=)?\s*[\[(]\s*\(\s*[-+.0-9]")
 _R_LABEL = re.compile(r"\s*\[(?:[0-9]+,|,[0-9]+)\]")
 _ROW = re.compile(r"\[([^\[\]]*)\]")
 _ENDING = re.compile(r"[\s,]*\]?(?:,\s*(?:dtype|shape)=[^\n]*|\))?[\s;']*")
@@ -21,6 +22,8 @@ def json_lines(text: str) -> list[Line] | None:
     """The matrix in JSON that has objects, as a list of rows. None for any other text."""
     if not re.match(r'\s*(?:\[\s*)?\{\s*"', text):
         return None
+    if re.match(r"\s*\{[^\n]*\}\s*\n\s*\{", text):  # JSON Lines: an object for each row
+        text = "[" + re.sub(r"\}(?=[ \t]*\n\s*\{)", "},", text) + "]"
     try:
         rows = _json_rows(json.loads(text, parse_float=str, parse_int=str))
     except json.JSONDecodeError as error:
@@ -58,6 +61,8 @@ def _by_name(objects: list[Any]) -> list[list[Any]]:
 def list_lines(lines: list[Line]) -> list[Line] | None:
     """N and the cells of a list in brackets, on their own lines. None if the text holds no such list."""
     size = None
+    if lines and _TUPLES.match(lines[0].text):
+        lines = [Line(number, text.replace("(", "[").replace(")", "]")) for number, text in lines]
     for index, line in enumerate(lines):
         opening = _OPENING.match(line.text)
         if opening and not _R_LABEL.match(line.text):

@@ -17,7 +17,7 @@ _REMEDY = "remove the labels, or label both rows and columns and leave the corne
 
 
 def without_labels(lines: list[Line], form: Form) -> list[Line]:
-    lines = joined_blocks(lines)
+    lines = _with_one_size(joined_blocks(lines), form)
     table = lines[:-1] if form.several and lines and lines[-1].words() == ["0"] else lines
     named = _named_rows(table, form)
     if named is not None:
@@ -42,6 +42,16 @@ def without_labels(lines: list[Line], form: Form) -> list[Line]:
     if size and header and len(body) < form.size(size[0].words()[0], size[0].number):
         start -= 1  # The line is needed as a row, so its text is a mistake in a cell.
     return size + lines[start:]
+
+
+def _with_one_size(lines: list[Line], form: Form) -> list[Line]:
+    """Many files start with the numbers of rows and of columns. `2 2` stays if it could be a row."""
+    words = Line(0, lines[0].text[:200]).words() if lines else []
+    if len(words) != 2 or words[0] != words[1] or words[0] != str(len(lines) - 1):
+        return lines
+    if len(lines[-1].words()) != len(lines) - 1 or (len(lines) <= 3 and form.is_cell(words[0])):
+        return lines
+    return [Line(lines[0].number, words[0]), *lines[1:]]
 
 
 def _refuse_lost_cells(skipped: list[Line], form: Form) -> None:
@@ -116,13 +126,16 @@ def _named_rows(lines: list[Line], form: Form) -> list[Line] | None:
     if not rows:
         return None
     # In "Row 1", "Row 2", the number is part of the name.
-    numbered = len(rows) > 1 and _name(rows[-1]) == _name(rows[-2])
+    middle = len(rows) // 2  # Titles and notes lie at the ends.
+    numbered = len(rows) > 1 and any(_name(rows[i]) == _name(rows[i - 1]) for i in (-1, middle))
     bare = [_after(row, len(_name(row)) + numbered) for row in rows]
     [(width, _)] = Counter(len(row.words()) for row in reversed(bare)).most_common(1)
     if any(len(header.words()) != width for header in numeric[len(size) :]):
         return None
     while len(bare) > max(width, 1) and _is_heading(bare[0].words(), width):
         del bare[0], rows[0]
+    while len(bare) > max(width, 1) and _is_note(bare[-1].words(), width, form):
+        del bare[-1], rows[-1]
     _refuse_lost_cells([line for line in lines if line.number < rows[0].number and line not in numeric], form)
     if numbered and not _counts([row.words()[len(_name(row))] for row in rows]):
         raise BadInput(f"two rows have the label {quote(' '.join(_name(rows[-1])))}", rows[-1].number)
@@ -133,6 +146,11 @@ def _named_rows(lines: list[Line], form: Form) -> list[Line] | None:
 
 def _is_heading(words: list[str], width: int) -> bool:
     return len(words) != width or _counts(words) or not all(map(is_value, words))
+
+
+def _is_note(words: list[str], width: int, form: Form) -> bool:
+    """For what follows the first words of a line such as "Measured in 2024"."""
+    return len(words) != width and not any(map(form.is_cell, words))
 
 
 def _fields(line: Line) -> list[str]:
@@ -165,6 +183,10 @@ def _numbered_rows(header: Line | None, body: list[Line], form: Form) -> list[Li
             return [_after(line, 1) for line in body[1:]]
         if _counts(top[1:]) and len(top) == len(body) > 2 and not all(map(form.is_cell, top + labels)):
             return [_after(line, 1) for line in body[1:]]
+    if _repeats_labels(body[0], labels[1:]):
+        return [_after(line, 1) for line in body[1:]]
+    if header and _repeats_labels(header, labels) and width == len(body) + 1:
+        return [_after(line, 1) for line in body]
     if header and _labels_rows(header, body, labels):
         return [_after(line, 1) for line in body]
     if _counts(top) and len(top) == width == len(body) - 1 > 1:
@@ -176,6 +198,12 @@ def _numbered_rows(header: Line | None, body: list[Line], form: Form) -> list[Li
             raise BadInput(f"the first column could be labels or cells; {_REMEDY}", body[0].number)
         return [_after(line, 1) for line in body]
     return None
+
+
+def _repeats_labels(heading: Line, labels: list[str]) -> bool:
+    """Whether the columns have the same numbers as the rows, such as ids, and the corner has none."""
+    numbers = [word for word in heading.words() if is_value(word)]
+    return len(labels) > 2 and numbers == labels and len(set(labels)) == len(labels)
 
 
 def _labels_rows(header: Line, body: list[Line], labels: list[str]) -> bool:

@@ -17,6 +17,7 @@ _NOTHING = re.compile(
     r'[\s,;"]*|(?=[+|:\s]*(?:--|==|__))[-=_+|:\s]*|\s*```\w*\s*|sep=.\s*|\[\d+ rows x \d+ columns\]\s*'
 )
 _NAMED_SIZE = re.compile(r"\s*(?:n|size)\s*[=:,;\s]\s*([0-9]+)[\s,;]*", re.IGNORECASE)
+_UNNAMED_CORNER = re.compile(r'^"?Unnamed: 0"?(?=[,;\t])')  # pandas calls an empty corner so when it reads one.
 _LEFT_OUT = re.compile(r"(?:^|[\s,])\.\.\.?(?:[\s,]|$)")
 _MAX_TITLE_LENGTH = 100_000
 
@@ -90,6 +91,8 @@ def content_lines(text: str) -> list[Line]:
             raise BadInput("'...' stands for cells that were not printed; save the whole matrix, as CSV", number)
         if "|" in line:
             line = line.strip().removeprefix("|").replace("|", ";")
+        if "Unnamed" in line[:8]:
+            line = _UNNAMED_CORNER.sub("", line)
         if "%" in line:
             line = re.sub(r"\s%", "%", line)
         if size := _NAMED_SIZE.fullmatch(line):
