@@ -10,8 +10,8 @@ class Violation(Exception):
 
     def __init__(self, message: str, hint: str | None = None) -> None:
         super().__init__(message)
-        self.message = message
-        self.hint = hint
+        self.message = str(message)  # A plug-in may pass an exception or a number.
+        self.hint = None if hint is None else str(hint)
 
 
 class BadMessage(Violation):

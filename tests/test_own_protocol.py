@@ -80,6 +80,12 @@ def test_a_plug_in_cannot_hide_a_query_past_the_allowance():
         ("game.count()", "return False", "must return nothing"),
         ("game.count()", "await __import__('asyncio').sleep(0)", "may await only"),
         ("game.count()", "game.send('a\\nb')", "one line"),
+        ("game.count()", "game.send(hidden.secrets)", r"send\(\*items\)"),
+        ("await game.receive()", "game.receive()", "needs await"),
+        ("game.count()", "game.receive()", "needs await"),
+        ("game.count()", "game.receive(); return", "needs await"),
+        ("return hidden.n", "return hidden.n / 1", r"size\(\) must return a whole number"),
+        ('return f"{hidden.n}', 'f"{hidden.n}', r"format\(\) must return text"),
         ("game.send(hidden.n)", "raise WrongAnswer('no')", "before it had said anything"),
     ],
 )
@@ -97,6 +103,9 @@ def test_a_mistake_in_interact_is_never_a_verdict(old, new, cause):
         ("(2, 10, 1000), 2", "1000, 2", "sizes must be a tuple"),
         ("(2, 10, 1000), 2", "(2, 10), '2'", "min_n must be a whole number"),
         ('{"random":', '{"any":', "must include 'random'"),
+        ('{"random":', '{3: print, "random":', "must be text"),
+        ("def size(", "async def size(", "size must be a plain 'def'"),
+        ("    def size(", "    time_limit = float('inf')\n    def size(", "time_limit must be"),
         ("    def size(", "    def interact(self, hidden, game): ...\n    def size(", "async def"),
     ],
 )
@@ -110,6 +119,21 @@ def test_a_misspelt_optional_member_gives_a_warning():
         "Guess: the judge does not use 'simplier'; did you mean 'simpler'?",
     )
     assert [load_task(str(path)).warnings for path in (GUESS, NOISY, EXAMPLES / "peak.py")] == [(), (), ()]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "doubt"),
+    [("lambda n, random:", "lambda n:", "takes (n, random)"), ("min_n =", "memory_limit =", "--memory-limit")],
+)
+def test_a_member_that_cannot_work_as_meant_gives_a_warning(old, new, doubt):
+    [warning] = load_task(guess_with(old, new)).warnings
+    assert doubt in warning
+
+
+def test_a_rejection_may_carry_any_value():
+    game = two_tests(guess_with('f"in test {test}, the number was {secret}"', "secret"))
+    game.feed(b"! 2\n")
+    assert judge_output(game.finish(True)).message == "1"
 
 
 def test_the_case_fixes_the_noise_and_its_rate_is_right():

@@ -10,7 +10,7 @@ from typing import Any, Union
 
 from judge.core.conversation import Conversation
 from judge.core.dialogue import Batch, Dialogue, Game
-from judge.core.problem import ADVERSARY, AnyProblem
+from judge.core.problem import ADVERSARY, AnyProblem, whole_number
 from judge.core.score_files import ScoreRule
 
 
@@ -106,5 +106,5 @@ def start_dialogue(problem: AnyProblem, case: Case, budget: int | None) -> Game:
         hidden, n = problem.adversary(case.n, case.random()), case.n
     else:
         hidden = case.instances(problem)[0]
-        n = problem.size(hidden)
-    return Dialogue(problem, hidden, n, problem.budget(n) if budget is None else budget)
+        n = whole_number(problem.size(hidden), "size")
+    return Dialogue(problem, hidden, n, whole_number(problem.budget(n), "budget") if budget is None else budget)

@@ -8,10 +8,11 @@ from __future__ import annotations
 from collections.abc import Awaitable, Generator, Iterator, Sequence
 from functools import cached_property
 from random import Random
+from types import GeneratorType
 from typing import Any
 
 from judge.core.dialogue import Game
-from judge.core.problem import AnyProblem
+from judge.core.problem import AnyProblem, whole_number
 from judge.core.results import JUDGE, Turn
 from protocols.lines import LineReader
 from protocols.messages import DEBUG_HINT, parse_integer, split_words
@@ -19,14 +20,19 @@ from protocols.violations import BadMessage, TooManyQueries, Violation, excerpt,
 
 MAX_LINE_MIB = 16
 MAX_OUTPUT_MIB = 64
+_MISSING_AWAIT = "game.receive() needs await before it, as in 'words = await game.receive()'"
 
 
 class _NextLine:
     def __await__(self) -> Generator[_NextLine, list[str], list[str]]:
         return (yield self)
 
+    def __getitem__(self, index: object) -> str:
+        raise TypeError(_MISSING_AWAIT)
+
 
 _NEXT_LINE = _NextLine()
+_COLLECTIONS = {list, tuple, set, range, map, GeneratorType}
 
 
 class Channel:
@@ -37,6 +43,7 @@ class Channel:
         self._fixed_allowance = fixed_allowance  # from the user, in place of each of the plug-in's
         self._unsent: list[str] = []
         self._queries = 0
+        self._lines_wanted = 0  # calls of `receive` since the last line was taken
         self._allowed: int | None = None  # all allowances together
         self._allowance = self._left = fixed_allowance
         self._overrun: TooManyQueries | None = None
@@ -47,11 +54,14 @@ class Channel:
 
     def send(self, *operands: object) -> None:
         line = " ".join(map(str, operands))
+        if not _COLLECTIONS.isdisjoint(map(type, operands)):
+            raise TypeError(f"game.send() would send {excerpt(line)}; to send the items, write game.send(*items)")
         if "\n" in line or "\r" in line:
             raise ValueError(f"game.send() sends one line, so call it once for each; it got {line[:60]!r}")
         self._unsent.append(f"{line}\n")
 
     def receive(self) -> Awaitable[list[str]]:
+        self._lines_wanted += 1
         return _NEXT_LINE
 
     def allow(self, queries: int) -> None:
@@ -87,7 +97,8 @@ class Conversation(Game):
         self.noise = noise
         self.fixed_allowance = allowance
         self._channel = Channel(self._packed if noise is None else noise, allowance)
-        super().__init__(problem, problem.size(hidden), "", LineReader(MAX_LINE_MIB << 20, MAX_OUTPUT_MIB << 20))
+        n = whole_number(problem.size(hidden), "size")
+        super().__init__(problem, n, "", LineReader(MAX_LINE_MIB << 20, MAX_OUTPUT_MIB << 20))
         self._reply_ends: list[int] = []  # for each line that was taken, where its replies end
         self._rules = problem.interact(hidden, self._channel)
         try:
@@ -130,6 +141,9 @@ class Conversation(Game):
         finally:
             self.queries = channel._queries
             self.budget = self.fixed_allowance if channel._allowed is None else channel._allowed
+        if channel._lines_wanted > (0 if self.finished else 1):
+            raise TypeError(_MISSING_AWAIT)
+        channel._lines_wanted = 0
         if channel._overrun:  # The plug-in has caught it.
             raise channel._overrun
         sent, channel._unsent = "".join(channel._unsent), []

@@ -147,7 +147,10 @@ class Problem(ABC, Generic[Hidden]):
 
     def pack(self, hidden: Hidden) -> str:
         """The instance as transcripts store it. Override this and `unpack` if `format` is bulky."""
-        return self.format(hidden)
+        text: object = self.format(hidden)
+        if not isinstance(text, str):
+            raise TypeError(f"format() must return text, not {type(text).__name__}")
+        return text
 
     def unpack(self, text: str) -> Hidden:
         return self.parse(text)
@@ -165,3 +168,10 @@ class Problem(ABC, Generic[Hidden]):
 
 
 AnyProblem = Problem[Any]
+
+
+def whole_number(value: Any, method: str) -> int:
+    """For what a plug-in's method returned. NumPy's integers will do."""
+    if not hasattr(value, "__index__"):
+        raise TypeError(f"{method}() must return a whole number (an int), not {value!r}")
+    return int(value)

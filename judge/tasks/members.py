@@ -2,6 +2,7 @@
 
 import difflib
 import inspect
+import math
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -46,6 +47,8 @@ def check_instance(problem: AnyProblem) -> None:
     families = problem.families()
     if not isinstance(families, Mapping) or not all(map(callable, families.values())):
         raise Mistake("families() must return a dict from names to functions that take (n, random)")
+    if not all(isinstance(name, str) for name in families):
+        raise Mistake(f"the names in families() must be text, not {list(families)!r}")
     if "random" not in families:
         raise Mistake("families() must include 'random'")
     if isinstance(problem.hard_families, str) or not set(problem.hard_families) <= set(families):
@@ -56,6 +59,11 @@ def doubts(problem: AnyProblem) -> list[str]:
     """Likely mistakes in what is optional. The plug-in works all the same, and the name may be meant."""
     kind = type(problem)
     found = list(_wrong_parameters(problem, _OPTIONAL))
+    for name, generate in problem.families().items():
+        if not _takes(generate, "n, random"):
+            found.append(f"the family '{name}' must be a function that takes (n, random)")
+    if _defines(kind, "memory_limit"):
+        found.append("the judge does not use 'memory_limit'; give it with --memory-limit, or in a lab file")
     for name in (*_OPTIONAL, "adversary", *_SETTINGS):
         if not _defines(kind, name) and (misspelt := _like(name, kind)):
             found.append(f"the judge does not use '{misspelt}'; did you mean '{name}'?")
@@ -70,7 +78,7 @@ def _check_settings(problem: Any) -> None:
         raise Mistake(f"min_n must be from 1 to max_n, not {problem.min_n}")
     if not (hasattr(problem.sizes, "__len__") and all(hasattr(n, "__index__") for n in problem.sizes)):
         raise Mistake(f"sizes must be a tuple of whole numbers, such as (2, 10, 100), not {problem.sizes!r}")
-    if not isinstance(problem.time_limit, int | float) or not problem.time_limit > 0:
+    if not isinstance(problem.time_limit, int | float) or not 0 < problem.time_limit < math.inf:
         raise Mistake(f"time_limit must be a number of seconds above 0, not {problem.time_limit!r}")
     if not isinstance(problem.query_word, str) or len(problem.query_word.split()) != 1:
         raise Mistake(f"query_word must be one word, not {problem.query_word!r}")
@@ -82,12 +90,21 @@ def _wrong_parameters(problem: AnyProblem, methods: dict[str, str]) -> Iterator[
     for name, parameters in methods.items():
         if name == "solve" and problem.has_own_protocol:
             parameters = "read, write"
-        try:
-            inspect.signature(getattr(problem, name)).bind(*parameters.split())
-        except TypeError:
+        method = getattr(problem, name)
+        if not _takes(method, parameters):
             yield f"{name} must be a method {_heading(name, parameters)}"
-        except ValueError:  # A built-in function, as in `size = len`, may have no signature.
-            continue
+        elif name != "interact" and inspect.iscoroutinefunction(method):
+            yield f"{name} must be a plain 'def'; only interact is 'async def'"
+
+
+def _takes(function: Any, parameters: str) -> bool:
+    try:
+        inspect.signature(function).bind(*parameters.split())
+    except TypeError:
+        return False
+    except ValueError:  # A built-in function, as in `size = len`, may have no signature.
+        return True
+    return True
 
 
 def _defines(kind: type, name: str) -> bool:
