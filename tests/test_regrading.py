@@ -109,6 +109,7 @@ def test_each_member_gets_a_moodle_groups_mark_and_no_one_else_does():
         assert b"private" not in archive.read(archive.namelist()[1])
 
 
+@pytest.mark.long
 def test_an_old_row_that_is_no_student_goes_when_its_download_is_graded():
     path = Path("canvas-out/grades.json")
     write(path, path.read_text().replace("studentb_LATE_1002_50002_main", "index"))
