@@ -142,7 +142,8 @@ def doubts(play_accepted: Play, case: Given) -> list[str]:
         return []
     return [
         f"The package's accepted submission gets {outcome.result.verdict} on this input too, so the input may be "
-        "illegal. Check the generator against the statement. For an N that is too small, let it exit with an error."
+        "illegal. Check the generator against the statement. If N is too large, give --max-n. For an N that is too "
+        "small, let the generator exit with an error."
     ]
 
 
