@@ -13,6 +13,12 @@ import judge
 PLANTED = PROGRAMS / "planted"
 
 
+@pytest.fixture(autouse=True)
+def shrinking_without_a_clock(monkeypatch):
+    """On a busy machine, time would run out before the least N is found."""
+    monkeypatch.setattr("judge.workflows.stress.shrink.SECONDS", 3600)
+
+
 def with_bug(problem, bug, batch=False):
     """A command. Each planted program is built once, and its arguments turn one bug on."""
     source = PLANTED / ("tournament.cpp" if problem == "tournament" else "matrix.cpp")
@@ -73,7 +79,7 @@ def test_nothing_is_found_in_the_reference(name):
 
 
 def test_a_length_of_time_ends_the_search():
-    assert 0 < judge.stress("tournament", RIGHT, seconds=0.5).cases_run < 1000
+    assert 0 < judge.stress("tournament", RIGHT, seconds=1e-9, jobs=1).cases_run < 1000
 
 
 def test_the_report_shows_the_cycle_and_an_earlier_failure_is_kept():

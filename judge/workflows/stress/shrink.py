@@ -28,9 +28,7 @@ Judge = Callable[[Iterable[Generated | Given]], Iterator[Outcome]]
 
 
 class Shrinker:
-    def __init__(
-        self, first: Failure, source: CaseSource, judge: Judge, tell: Callable[[str], None], seconds: float = SECONDS
-    ) -> None:
+    def __init__(self, first: Failure, source: CaseSource, judge: Judge, tell: Callable[[str], None]) -> None:
         self.first = first
         self.flaky = False
         self.cut_short = True
@@ -38,8 +36,8 @@ class Shrinker:
         self._source, self._judge, self._tell = source, judge, tell
         self._family = source_of(first.result.name)
         self._tried = {first.instance.packed}
-        self._seconds = seconds
-        self._deadline = time.monotonic() + seconds
+        self._seconds = SECONDS
+        self._deadline = time.monotonic() + SECONDS
 
     @property
     def best(self) -> Failure:

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import count
+from itertools import count, takewhile
 from pathlib import Path
 
 from judge.core.cases import Case, Generated, Given
@@ -23,7 +23,7 @@ from judge.tasks.generating import CommandGenerator, with_generator
 from judge.workflows.stress.outside import CommandCases, SeedShrinker, accepted_submission, command_cases, doubts
 from judge.workflows.stress.results import Counterexample, Covered, StressReport
 from judge.workflows.stress.search import CaseSource, source_of
-from judge.workflows.stress.shrink import Shrinker, until
+from judge.workflows.stress.shrink import Shrinker
 
 DEFAULT_FOLDER = "judge-out"
 DEFAULT_CASES = 1000
@@ -78,7 +78,12 @@ def _stress(
         report.has_sizes = generator.takes_n
     total = options.cases or (MAX_CASES if options.seconds else DEFAULT_CASES)
     deadline = time.monotonic() + (options.seconds or math.inf)
-    outcomes = (outcome for stage in until(deadline, source.stages(total)) for outcome in judge(until(deadline, stage)))
+
+    def in_time(_: object) -> bool:
+        return not report.cases_run or time.monotonic() < deadline  # With no case at all, AC would mean nothing.
+
+    stages = takewhile(in_time, source.stages(total))
+    outcomes = (outcome for stage in stages for outcome in judge(takewhile(in_time, stage)))
     first = _first_failure(outcomes, total, tell, report)
     if first is None:
         return
