@@ -85,3 +85,18 @@ def test_run_and_grade_agree():
     graded = {row["student"]: row["groups"][0]["verdict"] for row in students}
     assert graded == {student: verdict_of_run(path) for student, path in paths.items()}
     assert set(graded.values()) == {"AC", "WA", "CE"}
+
+
+@pytest.mark.long
+def test_every_command_names_a_file_that_is_left_out():
+    need_sandbox()
+    write("class/s/a.py", "import os; open(os.path.dirname(__file__) + '/table.bin'); print('answer 1 2')")
+    Path("class/s/table.bin").write_bytes(bytes(5 << 20))
+    write("lab.toml", "problem = 'tournament'\n[[group]]\nname = 'pair'\npoints = 1\nfamily = 'sorted'\nn = 2")
+    report = judge.run("tournament", "class/s", family="sorted", n=2)
+    [warning] = report.warnings
+    assert (report.verdict, warning.endswith(": table.bin")) == ("RE", True)
+    assert warning in " ".join(cli("check", "lab.toml", "class/s", status=1).stdout.split())
+    cli("grade", "lab.toml", "class", "--out=out", status=0)
+    [row] = json.loads(Path("out/grades.json").read_text())["students"]
+    assert (row["score"], row["note"]) == (0, warning)

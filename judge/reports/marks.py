@@ -24,6 +24,7 @@ def render_check(grades: Grades, program: Path) -> str:
     if marks.obstacle:
         return paragraphs(start, explain(CaseResult("", None, marks.obstacle.verdict, marks.obstacle.message), summary))
     notes = [wrap(note) for note in map(credit_note, grades.lab.groups, marks.groups) if note]
+    notes += [wrap(f"Warning: {warning}.") for warning in marks.warnings]
     for group in sorted(marks.groups, key=lambda group: (group.verdict is not Verdict.JE, group.hidden)):
         if group.verdict is not Verdict.AC and (failure := group.report.first_failure):
             rerun = printable(check_command(grades, program, group.name, failure.name))

@@ -55,6 +55,7 @@ def _summary(marks: Marks, public: Sequence[GroupMarks]) -> str:
         lines.append(printable(f"Passed over: {', '.join(marks.passed_over)}."))
     if marks.obstacle:
         return "\n".join([*lines, marks.obstacle.message or ""])
+    lines += [f"Warning: {warning}." for warning in marks.warnings]
     points = f"{_sum(public)} of {total([group.points for group in public])} points"
     if len(public) < len(marks.groups):
         points += " in the public groups. The hidden groups are shown when the marks are published"

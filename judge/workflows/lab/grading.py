@@ -16,6 +16,7 @@ from judge.core.verdicts import Decision, Verdict
 from judge.engine.building import Build, Source
 from judge.engine.session import Session, Trial
 from judge.languages.build import BuildSettings
+from judge.languages.handing_in import left_out_warnings
 from judge.tasks.tools import files_read
 from judge.workflows.lab.groups import Group, LabCase
 from judge.workflows.lab.journal import Memory, parse_result
@@ -74,7 +75,8 @@ class Grading:
         marks = self._marks(submission.student, submission.name, digest, submission.refusal)
         penalty = self.lab.late_penalty if submission.late else 0
         marks = replace(marks, digest=digest or None, basis=self.basis, feedback_name=submission.feedback_name)
-        return replace(marks, id=submission.id, late=submission.late, late_penalty=penalty)
+        warnings = left_out_warnings(submission.upload.left_out if submission.upload else ())
+        return replace(marks, id=submission.id, late=submission.late, late_penalty=penalty, warnings=warnings)
 
     @cached_property
     def basis(self) -> str:

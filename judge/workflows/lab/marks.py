@@ -104,6 +104,7 @@ class Marks:
     kept: bool = False  # The student was not in this run, so these are an earlier run's marks.
     folder: str | None = None  # a copy of the files that were judged, which `judge check` takes
     missing: bool = False  # The student is on the roster and handed in nothing, so there are no groups.
+    warnings: tuple[str, ...] = ()  # for the student, about files that were left out
     unlisted: bool = False  # There is a roster, and the student was not found on it.
     digest: str | None = None  # of the files that were judged
     basis: str | None = None  # stands for the cases and the way to score them

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from judge.core.text import decode
-from judge.languages.handing_in import left_out_warnings
 from judge.workflows.lab.labfile import Lab
 from judge.workflows.lab.likeness import copied, originals
 from judge.workflows.lab.marks import Marks
@@ -22,8 +21,6 @@ def with_notes(lab: Lab, submissions: Sequence[Submission], students: Iterable[M
         if own.upload
     }
     notes: dict[str, list[str]] = defaultdict(list)
-    for own in submissions:
-        notes[own.student] += left_out_warnings(own.upload.left_out if own.upload else ())
     texts = list(dict.fromkeys(text for files in sources.values() for text in files.values()))
     for pattern in lab.flags:
         lines = dict(zip(texts, first_lines(pattern, texts), strict=True))
@@ -37,7 +34,10 @@ def with_notes(lab: Lab, submissions: Sequence[Submission], students: Iterable[M
         for name, text in files.items():
             if reference and name.lower().endswith(".py") and (original := copied(text, reference)):
                 notes[key].append(f"{name} looks like a copy of the reference contestant ({original.name})")
-    return [replace(marks, notes=(*marks.notes, *_choice(marks), *notes[marks.student])) for marks in students]
+    return [
+        replace(marks, notes=(*marks.notes, *_choice(marks), *marks.warnings, *notes[marks.student]))
+        for marks in students
+    ]
 
 
 def _choice(marks: Marks) -> list[str]:
