@@ -97,6 +97,7 @@ def test_a_mistake_in_interact_is_never_a_verdict(old, new, cause):
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
+        ("game.count()", "self.interact(hidden, game)", r"self.interact\(\) is an 'async def', so it needs await"),
         ("async def interact", "async def interakt", "is 'interakt' misspelt"),
         ("def parse(", "def prase(", r"no method parse\(self, text\); is 'prase'"),
         ("interact(self, hidden, game)", "interact(self, game)", r"interact\(self, hidden, game\)"),

@@ -1,8 +1,10 @@
 """Names the mistakes in a plug-in's members, when it is loaded."""
 
+import ast
 import difflib
 import inspect
 import math
+import sys
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -34,6 +36,8 @@ def check_class(kind: type[AnyProblem]) -> None:
             raise Mistake(f"{kind.__name__} has no method {_heading(name, parameters)}{instead}{guess}")
     if own_protocol and _defines(kind, "adversary"):
         raise Mistake("adversary does not go with interact; let interact decide the instance as the game goes")
+    if own_protocol:
+        _check_awaits(kind)
 
 
 def check_instance(problem: AnyProblem) -> None:
@@ -68,6 +72,21 @@ def doubts(problem: AnyProblem) -> list[str]:
         if not _defines(kind, name) and (misspelt := _like(name, kind)):
             found.append(f"the judge does not use '{misspelt}'; did you mean '{name}'?")
     return [f"{kind.__name__}: {text}" for text in found]
+
+
+def _check_awaits(kind: type) -> None:
+    """A coroutine that is called without await never runs, so the checks in it would accept anything."""
+    try:
+        nodes = list(ast.walk(ast.parse(inspect.getsource(sys.modules[kind.__module__]))))
+    except (OSError, TypeError):  # It was installed without its source.
+        return
+    coroutines = {node.name for node in nodes if isinstance(node, ast.AsyncFunctionDef)}
+    coroutines -= {node.name for node in nodes if isinstance(node, ast.FunctionDef)}
+    for node in nodes:
+        if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
+            called = ast.unparse(node.value.func)
+            if called.removeprefix("self.") in coroutines:
+                raise Mistake(f"line {node.lineno}: {called}() is an 'async def', so it needs await before it")
 
 
 def _check_settings(problem: Any) -> None:
