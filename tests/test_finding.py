@@ -125,7 +125,7 @@ def many(pattern, count=MAX_SOURCE_FILES + 1):
 
 
 BIG = "#" * (MAX_SOURCE_MIB << 20)
-AS_GRADED = BuildSettings(cache=Path("cache"), as_graded=True)
+AS_RUN = BuildSettings(cache=Path("cache"), warns_of_grading=True)
 
 
 @pytest.fixture
@@ -136,7 +136,7 @@ def chosen(monkeypatch):
         return Program(tuple(file.name for file in files_named(replace(sources, folder=None))))
 
     def choose(source):
-        program = build(source, AS_GRADED)
+        program = build(source, AS_RUN)
         return sorted(program.argv), program.warnings
 
     monkeypatch.setattr("judge.languages.build.compile_once", compile_once)
@@ -183,12 +183,16 @@ def test_what_the_build_needs_is_taken(files, taken, chosen):
     assert chosen(folder) == chosen(read_upload(folder)) == (taken, ())
 
 
-@pytest.mark.parametrize(("files", "reason"), [(many("s{}.py"), "200 source files"), ({"a.py": BIG + "#"}, "2 MiB")])
-def test_a_folder_that_grade_refuses_is_refused(files, reason):
+@pytest.mark.parametrize(
+    ("files", "reason"),
+    [(many("s{}.c") | {"main.c": C_MAIN}, "200 source files"), ({"a.py": BIG + "#"}, "2 MiB")],
+)
+def test_a_folder_that_grade_refuses_still_runs_with_a_warning(files, reason, chosen):
     folder = folder_of(files)
     assert reason in read_one("student-1", folder).refusal.message
-    with pytest.raises(UnclearProgram, match=reason):
-        build(folder, AS_GRADED)
+    taken, [warning] = chosen(folder)
+    assert taken == sorted(files)
+    assert warning.startswith("grade and check refuse") and reason in warning
 
 
 @pytest.mark.parametrize(
@@ -199,11 +203,11 @@ def test_a_folder_that_grade_refuses_is_refused(files, reason):
         ({"a.js": "require('heap')", "node_modules/heap/index.js": "1"}, "node_modules/heap"),
     ],
 )
-def test_a_file_that_grade_leaves_out_is_left_out_and_named(files, lost, chosen):
-    program = build(folder_of(files), AS_GRADED)
+def test_a_file_that_grade_leaves_out_stays_for_run_with_a_warning(files, lost, chosen):
+    program = build(folder_of(files), AS_RUN)
     assert program.warnings[0].endswith(f": {lost}")
     assert Path(program.folder, program.main).exists()
-    assert not Path(program.folder, lost).exists()
+    assert Path(program.folder, lost).exists()
 
 
 def test_what_only_grade_refuses_gets_a_warning(chosen):

@@ -131,7 +131,7 @@ class Session:
     def settings(self, cache: Path | None = None, many: bool = False) -> BuildSettings:
         """How a contestant's program is built. `many` says that it is one of several, maybe in other languages."""
         settings = BuildSettings(cache=cache, flags=self.options.flags, flags_for_many=many, languages=self.languages)
-        settings = replace(settings, included=self._included, as_graded=not many)
+        settings = replace(settings, included=self._included, warns_of_grading=not many)
         if not self.options.sandbox:
             return settings
         import_folders = [PACKAGES_FOLDER, *(Path(folder).absolute() for folder in sys.path)]

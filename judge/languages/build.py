@@ -15,7 +15,7 @@ from judge.languages.compiling import COMPILER_LIMITS, compile_once, require_wor
 from judge.languages.entries import is_zip
 from judge.languages.errors import CompileError, MachineFault, MissingToolchain, UnclearProgram
 from judge.languages.flags import with_full_paths
-from judge.languages.handing_in import HandedIn, as_handed_in, left_out_warnings
+from judge.languages.handing_in import grading_warnings, left_out_warnings
 from judge.languages.included import included_files, joined
 from judge.languages.language import Language, Sources
 from judge.languages.machine import writing_in
@@ -53,7 +53,7 @@ class BuildSettings:
     flags_for_many: bool = False  # whether programs in other languages get the same flags, as in a class
     languages: Languages = STANDARD
     included: Path | None = None  # a package's include/ folder
-    as_graded: bool = False  # whether a folder gives only the files that `grade` would take from it
+    warns_of_grading: bool = False  # whether to say what `grade` would refuse or leave out
 
 
 def source_of(words: Sequence[str], languages: Languages = STANDARD) -> Path | tuple[str, ...]:
@@ -92,12 +92,10 @@ def build(source: Path | Upload | tuple[str, ...], settings: BuildSettings) -> P
 
 def _build_path(path: Path, settings: BuildSettings) -> Program:
     languages, sandbox = settings.languages, settings.sandbox
-    handed_in = as_handed_in(path, languages) if settings.as_graded and not settings.for_debugging else HandedIn()
-    upload = handed_in.upload
-    if not upload and (settings.included or (sandbox and sandbox.work) or _needs_copy(path, languages)):
-        upload = read_upload(path, languages)
-    program = _build_upload(upload, settings) if upload else _build_in_place(find_sources(path, languages), settings)
-    return replace(program, warnings=handed_in.warnings or program.warnings)
+    if settings.included or (sandbox and sandbox.work) or _needs_copy(path, languages):
+        return _build_upload(read_upload(path, languages), settings)
+    program = _build_in_place(find_sources(path, languages), settings)
+    return replace(program, warnings=grading_warnings(path, languages)) if settings.warns_of_grading else program
 
 
 def _build_command(words: Sequence[str], settings: BuildSettings) -> Program:
