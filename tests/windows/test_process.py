@@ -18,7 +18,7 @@ from judge.core.errors import UsageError
 from judge.core.facts import Limits, Stop
 from judge.core.results import CONTESTANT
 from judge.core.verdicts import Heard, decide
-from judge.engine.pool import Failed, Job, Pool
+from judge.engine.pool import PATIENCE_SECONDS, Failed, Job, Pool
 from judge.process.command import Command
 from judge.process.relay import relay
 from judge.process.talk import run_filter, run_tool
@@ -199,10 +199,13 @@ def test_no_process_is_left_behind(tmp_path, end):
         assert [ends(pid) for pid in (worker, program, child)] == [True] * 3
 
 
-@pytest.mark.parametrize("work", [partial(time.sleep, 30), partial(exec, SPIN, {})], ids=["sleeps", "spins"])
-def test_a_job_that_hangs_is_interrupted_and_its_worker_goes_on(work):
+@pytest.mark.parametrize("code", ["import time; time.sleep(30)", SPIN], ids=["sleeps", "spins"])
+def test_a_job_that_hangs_is_interrupted_and_its_worker_goes_on(code, monkeypatch):
+    monkeypatch.setattr("judge.engine.pool._LAST_WORDS_SECONDS", 15)
+    work = partial(exec, f"from judge.engine.worker import report_notice; report_notice('begun')\n{code}", {})
     with closing(Pool(1)) as pool:
         [before] = pool.map([Job(os.getpid)])
-        [failed] = pool.map([Job(work, patience=0.2)])
+        pool.on_notice = lambda _: pool._workers[0].note_silence(PATIENCE_SECONDS)  # Its time is up once it has begun.
+        [failed] = pool.map([Job(work)])
         assert failed.hung
         assert list(pool.map([Job(os.getpid)])) == [before]
