@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pexpect
 import pytest
-from support import RIGHT, cli, need, on_sorted_pair, on_terminal, processes_naming, refusal, write
+from support import RIGHT, cli, eventually, need, on_sorted_pair, on_terminal, processes_naming, refusal, write
 
 from judge.workflows.debug.statuses import Status, read_status
 
@@ -22,6 +22,7 @@ NATIVE = r"""
     }
 """
 PYTHON = """
+    import sys
     n, budget = map(int, input().split())
     print("compare 1 2")
     reply = input()
@@ -29,8 +30,8 @@ PYTHON = """
     if budget == 7:
         raise KeyError(n)
     if budget == 9:
-        print("compare 2 1")
-        input(), input()
+        print("stuck", file=sys.stderr)
+        input()
     print("answer 1 2")
 """
 
@@ -48,6 +49,13 @@ def type_in(terminal, *steps):
         terminal.expect_exact(expected)
 
 
+def interrupt_when_blocked(terminal):
+    """Python does not see a signal that comes just before a blocking call until that call returns."""
+    [pid] = set(processes_naming("under_pdb")) & set(processes_naming(str(Path("scratch é").absolute())))
+    eventually(lambda: "State:\tS" in Path(f"/proc/{pid}/status").read_text())
+    terminal.sendintr()
+
+
 def exit_status(terminal):
     terminal.expect(pexpect.EOF)
     terminal.close()
@@ -60,7 +68,9 @@ def test_each_run_in_gdb_is_a_new_game():
     need("gdb")
     terminal = debugging(*PAIR, write("a b.c", NATIVE))
     type_in(terminal, ("break 6", "line 6"), ("run", "compare 1 2"), ("print reply", '"<"'), ("run", "2 10000"))
-    type_in(terminal, ("continue", "answer 1 2"), ("quit", "AC (accepted)"))
+    type_in(terminal, ("continue", "The game is over: AC"))  # This may come before gdb's prompt, or after it.
+    terminal.sendline("quit")
+    terminal.expect_exact("AC (accepted)")
     assert exit_status(terminal) == 0
 
 
@@ -70,6 +80,7 @@ def test_a_crash_that_lldb_caught_is_the_verdict():
     terminal.expect("Current executable")
     terminal.sendline("run")
     terminal.expect("stop reason")
+    terminal.expect_exact("(lldb) ")  # Until then, what is typed goes to the program.
     terminal.sendline("quit")
     terminal.expect("killed by SIGSEGV")
     assert exit_status(terminal) == 1
@@ -93,8 +104,8 @@ def test_pdb_stops_at_breakpoint_and_after_an_exception_and_restarts():
 
 def test_ctrl_c_goes_to_the_debugger_and_an_unfinished_game_has_no_verdict():
     terminal = debugging(*PAIR, "--budget", 9, write("a.py", PYTHON))
-    type_in(terminal, ("continue", "compare 2 1"))
-    terminal.sendintr()
+    type_in(terminal, ("continue", "stuck"))
+    interrupt_when_blocked(terminal)
     type_in(terminal, ("p budget * 11", "99"), ("quit", "No verdict"))
     assert exit_status(terminal) == 1
 
@@ -107,10 +118,19 @@ def test_ctrl_c_or_an_exception_inside_a_library_shows_the_users_own_line(call):
         type_in(terminal, ("continue", "IndexError"))
     else:
         type_in(terminal, ("continue", "compare 2 1"))
-        terminal.sendintr()
+        interrupt_when_blocked(terminal)
     type_in(terminal, ("p mine * 11", "99"))
     terminal.sendline("quit")
     assert exit_status(terminal) == 1
+
+
+@pytest.mark.long
+def test_stepping_past_the_last_line_ends_the_game():
+    terminal = debugging(*PAIR, write("a.py", "breakpoint(); print('answer 1 2')\n"))
+    while terminal.expect_exact(["(Pdb) ", "AC (accepted)"]) == 0:
+        assert "under_pdb" not in terminal.before
+        terminal.sendline("next")
+    assert exit_status(terminal) == 0
 
 
 def test_a_function_style_solution_stops_in_its_own_file_against_an_interactor():

@@ -80,7 +80,9 @@ class Debugger(pdb.Pdb):
     def stop_here(self, frame: types.FrameType) -> bool:
         if self.awaited:
             return frame.f_code.co_filename == self.awaited and frame.f_lineno > 0
-        return super().stop_here(frame)
+        # Of this file's frames, only the handler of Ctrl-C is a place to stop.
+        is_ours = frame.f_code.co_filename in (__file__, bdb.__file__) and frame.f_code.co_name != "interrupt"
+        return not is_ours and super().stop_here(frame)
 
     def user_call(self, frame: types.FrameType, argument_list: Any) -> None:
         if not self.awaited:
@@ -152,11 +154,14 @@ def run_script(debugger: Debugger, source: str, argv: list[str]) -> None:
     with open(argv[0], "rb") as script, open(source, "rb") as main_file:
         code = compile(script.read(), argv[0], "exec")
         stops_itself = _ASKS_TO_STOP.search(main_file.read())
-    if stops_itself and not debugger.breaks:
-        exec(code, vars(module))
-    else:
-        debugger.awaited = source
-        debugger.run(code, vars(module))
+    try:
+        if stops_itself and not debugger.breaks:
+            exec(code, vars(module))
+        else:
+            debugger.awaited = source
+            debugger.run(code, vars(module))
+    finally:
+        sys.settrace(None)  # The user may have stepped past the last line.
 
 
 def play(debugger: Debugger, status_file: str, source: str, argv: list[str]) -> None:
@@ -179,7 +184,6 @@ def play(debugger: Debugger, status_file: str, source: str, argv: list[str]) -> 
         record("exit 1")
         debugger.post_mortem(error)
         return
-    sys.settrace(None)
     for thread in threading.enumerate():
         if not thread.daemon and thread is not threading.current_thread():
             thread.join()
@@ -208,7 +212,6 @@ def main(arguments: list[str]) -> None:
             play(debugger, status_file, source, argv)
             return
         except pdb.Restart:
-            sys.settrace(None)
             forget_modules_in(os.path.dirname(os.path.abspath(source)))
         finally:
             streams.disconnect()
