@@ -231,6 +231,14 @@ def test_without_landlock_check_changes_no_mode_and_names_the_command(root):
     assert str(lab) in command
 
 
+@as_root
+@pytest.mark.long
+def test_without_landlock_a_handout_has_nothing_to_hide(root):
+    cli("handout", write("lab.toml", SMALL_LAB), root / "handout", status=0)
+    command = [*without_landlock(), sys.executable, "judge.pyz", "check", "lab.toml", RIGHT]
+    assert "Score: 10 of 10" in subprocess.run(command, cwd=root / "handout", capture_output=True, text=True).stdout
+
+
 @pytest.mark.parametrize(
     ("own", "files", "workers"),
     [

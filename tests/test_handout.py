@@ -15,6 +15,7 @@ from support import cli, cli_json, need, write
 
 from judge.core.errors import UsageError
 from judge.workflows.lab.handout.handout import gather_handout
+from judge.workflows.lab.handout.plugin_copy import public_plugin
 from judge.workflows.lab.handout.stripping import without_solution
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
@@ -157,7 +158,21 @@ class Base:
 class P(Base):
     def size(self): pass
     def check(self, search): return shared(), self.both(), search
+def test_search(): assert search()
+def solve(): pass
 if __name__ == "__main__": search()
+if "__main__" == __name__: deep()
 """
-    kept = {getattr(node, "name", None) for node in ast.walk(without_solution(source, ["P", "Base"]))}
+    tree, shared = without_solution(source, ["P", "Base"])
+    assert shared == ["shared", "both"]
+    kept = {getattr(node, "name", None) for node in ast.walk(tree)}
     assert kept == {None, "math", "shared", "by_name", "Base", "both", "P", "size", "check"}
+
+
+def test_f_strings_stay_as_written_so_that_an_older_python_reads_them():
+    written = """f"é {' '.join(words)}\""""
+    plugin = PEAK.replace('f"expected one place from 1 to {len(heights)}"', f"{written}  # SECRET\n 'x'")
+    copy, _ = public_plugin(str(write("peak.py", plugin).absolute()), Path("peak.py"))
+    assert written in copy.decode()
+    assert b"SECRET" not in copy
+    assert ast.dump(ast.parse(copy)) == ast.dump(without_solution(plugin.encode(), ["Peak"]).tree)

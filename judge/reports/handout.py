@@ -4,6 +4,7 @@ from pathlib import Path
 
 import jinja2
 
+from judge.core.cases import Generated
 from judge.core.results import FORMAT
 from judge.reports.layout import counted
 from judge.workflows.lab.groups import total
@@ -22,6 +23,7 @@ def render_readme(handout: Handout) -> str:
         lab=lab,
         points=total([lab.max_score, lab.withheld_points]),
         has_batch=any(group.unseeded[0].rules.batch for group in lab.groups),
+        has_random_cases=any(isinstance(item.case, Generated) for group in lab.groups for item in group.unseeded),
         describe_group=describe_group,
         blocks=_blocks,
         format_version=FORMAT,

@@ -55,7 +55,7 @@ def gather_handout(lab_file: Path, warn: Callable[[str], None]) -> Handout:
             )
         groups = [group for group, _ in public]
         fields = {name: written[name] for name in _PUBLIC_KEYS if name in written}
-        fields["problem"], files = public_problem(session, lab)
+        fields["problem"], files = public_problem(session, lab, warn)
         if isinstance(lab.task.time_limit, Timing) and "time_limit" not in fields:
             with suppress(UsageError):  # The submissions that set the limit stay behind. With none, each group has one.
                 fields["time_limit"] = session.rules(lab.task, Options()).limits.cpu_seconds

@@ -1,8 +1,11 @@
 """A plug-in as students get it."""
 
 import ast
+import io
 import sys
+import tokenize
 from collections.abc import Iterator
+from importlib.util import decode_source
 from pathlib import Path
 
 from judge.core.errors import UsageError
@@ -14,8 +17,8 @@ from judge.workflows.lab.handout.stripping import without_solution
 _IMPORTABLE = {*sys.stdlib_module_names, "judge", "protocols"}
 
 
-def public_plugin(key: str, file: Path) -> bytes:
-    """Runs in a worker."""
+def public_plugin(key: str, file: Path) -> tuple[bytes, list[str]]:
+    """The copy, and the names of `solve`'s helpers that are still in it. Runs in a worker."""
     kind = type(load_problem(key))
     with within(file):
         for base in kind.__mro__:
@@ -23,10 +26,26 @@ def public_plugin(key: str, file: Path) -> bytes:
                 raise UsageError(f"solve() is inherited from {base.__module__}, so it cannot be left out of a handout")
         classes = [own for own in vars(sys.modules[kind.__module__]).values() if isinstance(own, type)]
         names = {base.__name__ for own in [kind, *classes] if issubclass(own, Problem) for base in own.__mro__}
-        tree = without_solution(file.read_bytes(), names)
+        source = file.read_bytes()
+        tree, shared = without_solution(source, names)
         if need := next(outside_needs(tree), None):
             raise UsageError(need)
-    return f"{ast.unparse(tree)}\n".encode()
+    portable = _OwnFStrings(decode_source(source)).visit(tree)
+    return f"{ast.unparse(portable)}\n".encode(), shared
+
+
+class _OwnFStrings(ast.NodeTransformer):
+    """Keeps f-strings as they were written. From Python 3.12 on, `ast.unparse` nests quotes that 3.11 cannot read."""
+
+    def __init__(self, source: str) -> None:
+        self._source = source
+
+    def visit_JoinedStr(self, node: ast.JoinedStr) -> ast.Name:
+        text = f"({ast.get_source_segment(self._source, node)})"
+        for token in tokenize.generate_tokens(io.StringIO(text).readline):
+            if token.type == tokenize.COMMENT:
+                text = text.replace(f"{token.string}\n", "\n", 1)
+        return ast.Name(text)
 
 
 def outside_needs(tree: ast.Module) -> Iterator[str]:

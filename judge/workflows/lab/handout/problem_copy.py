@@ -2,7 +2,7 @@
 
 import glob
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from judge.core.cases import Test
@@ -36,7 +36,7 @@ _PACKAGE_PARTS = (
 _TOOLS = ("interactor", "checker", "generator", "validator")
 
 
-def public_problem(session: Session, lab: Lab) -> tuple[str, Files]:
+def public_problem(session: Session, lab: Lab, warn: Callable[[str], None]) -> tuple[str, Files]:
     """The PROBLEM that names the copy from the handout's folder, and the copy."""
     task = lab.task
     if task.has_own_rules:
@@ -45,7 +45,10 @@ def public_problem(session: Session, lab: Lab) -> tuple[str, Files]:
             return task.key, {}
         file, attribute = plugin
         place = f"{FOLDER}/{file.name}"
-        return place + (f":{attribute}" if attribute else ""), {place: session.call(public_plugin, task.key, file)}
+        copy, shared = session.call(public_plugin, task.key, file)
+        if shared:
+            warn(f"students get these helpers of solve(), because other code uses them too: {', '.join(shared)}")
+        return place + (f":{attribute}" if attribute else ""), {place: copy}
 
     public = _data_files(group for group in lab.groups if not group.hidden)
     hidden = _data_files(group for group in lab.groups if group.hidden) - public

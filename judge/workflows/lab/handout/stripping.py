@@ -4,6 +4,7 @@ import ast
 import symtable
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from judge.core.errors import UsageError
 from judge.core.problem import Adversary, Problem
@@ -11,6 +12,12 @@ from judge.core.problem import Adversary, Problem
 _LEFT_OUT = {"solve", "strategy"}  # The second needs Hypothesis, which a handout lacks.
 _CALLED_BY_JUDGE = {*dir(Problem), *dir(Adversary), *Problem.__annotations__}
 _LOOKUPS = {"getattr", "globals", "vars"}
+_RUN_AS_SCRIPT = ("__name__ == '__main__'", "'__main__' == __name__")
+
+
+class Stripped(NamedTuple):
+    tree: ast.Module
+    shared: list[str]  # the functions that `solve` uses, and that stay because other code does too
 
 
 @dataclass(eq=False)
@@ -32,13 +39,14 @@ class _Part:
         return bool(self.defines & (other.uses_attributes | other.uses_globals))
 
 
-def without_solution(source: bytes, problem_classes: Collection[str]) -> ast.Module:
+def without_solution(source: bytes, problem_classes: Collection[str]) -> Stripped:
     """`problem_classes` names the file's subclasses of `Problem`, and their bases."""
     tree = ast.parse(source)
     tree.body = [single for node in tree.body for single in _one_name_each(node)]
     parts = list(_parts(tree, problem_classes))
     secret = {part for part in parts if _is_secret(part, problem_classes)}
-    helpers = _reached(secret, parts)
+    helpers = _reached([*secret, *filter(_is_for_author, parts)], parts)
+    solving = _reached([part for part in secret if "solve" in part.defines], parts)
     roots = [
         part
         for part in parts
@@ -57,7 +65,8 @@ def without_solution(source: bytes, problem_classes: Collection[str]) -> ast.Mod
     for node in tree.body:
         if isinstance(node, ast.ClassDef):
             node.body = [member for member in node.body if member in nodes] or [ast.Pass()]
-    return tree
+    functions = [part.node for part in parts if part in kept and part in solving and part.is_optional]
+    return Stripped(tree, [node.name for node in functions if isinstance(node, ast.FunctionDef)])
 
 
 def _reached(start: Iterable[_Part], parts: list[_Part]) -> set[_Part]:
@@ -77,7 +86,14 @@ def _is_secret(part: _Part, problem_classes: Collection[str]) -> bool:
     if part.owner:
         return bool(part.defines & _LEFT_OUT and part.owner.defines & set(problem_classes))
     # Code for running the file as a script tends to try the solution.
-    return isinstance(part.node, ast.If) and ast.unparse(part.node.test) == "__name__ == '__main__'"
+    return isinstance(part.node, ast.If) and ast.unparse(part.node.test) in _RUN_AS_SCRIPT
+
+
+def _is_for_author(part: _Part) -> bool:
+    """Such a function goes even if `solve` does not use it, unless the problem does."""
+    if part.owner or not isinstance(part.node, ast.FunctionDef):
+        return False
+    return part.node.name in ("solve", "main") or part.node.name.startswith("test_")
 
 
 def _one_name_each(node: ast.stmt) -> list[ast.stmt]:
