@@ -119,6 +119,15 @@ def test_an_interactor_and_language_tables_come_along_by_relative_paths():
     assert {"languages/course.h", "problem/t/a.in", "problem/i.py"} <= files.keys()
 
 
+def test_an_interactor_that_is_a_command_brings_its_modules():
+    write("i.toml", 'style = "testlib"\ninteractor = "python3 i.py"\n')
+    write("i.py", "import rules")
+    write("rules.py", "")
+    write("solution.py", "")
+    copied = {name for name in gathered(f'problem = "i.toml"\n{GROUP}') if name.startswith("problem/")}
+    assert copied == {"problem/i.toml", "problem/i.py", "problem/rules.py"}
+
+
 @pytest.mark.parametrize(
     ("plugin", "hidden", "cause"),
     [

@@ -136,7 +136,10 @@ class Session:
             return settings
         import_folders = [PACKAGES_FOLDER, *(Path(folder).absolute() for folder in sys.path)]
         solutions = (*solutions_in(import_folders), *solutions_under("/usr"))
-        sandbox = Sandbox(hidden=(*solutions, *map(os.path.abspath, self._secrets)), work=self._work_folder)
+        hidden = (*solutions, *map(os.path.abspath, self._secrets))
+        if is_handout() and SYSTEM.sandbox_cannot_hide(hidden):  # A student's own check has no secret to refuse for.
+            hidden = ()
+        sandbox = Sandbox(hidden=hidden, work=self._work_folder)
         return replace(settings, sandbox=sandbox, cache=Path(sandbox.work) if sandbox.work else cache)
 
     def build(self, task: Task, choice: ProgramChoice, batch: bool = False, many: bool = False) -> Build:

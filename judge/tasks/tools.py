@@ -53,7 +53,8 @@ class Tool:
             sources = replace(find_sources(self.source), include=tuple(map(Path, self.include)))
             own, words = files_named(sources), self.arguments
         else:
-            own, words = [], self.words
+            scripts = [Path(word) for word in self.words if os.path.isfile(word) and language_of(word)]
+            own, words = [file for script in scripts for file in files_named(find_sources(script))], self.words
         paths = [Path(word).absolute() for word in words if os.path.exists(word)]
         return [*own, *(path for path in paths if shutil.which(path.name) != str(path))]
 
