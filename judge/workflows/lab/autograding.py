@@ -103,7 +103,7 @@ def _judge_failed(marks: Marks) -> bool:
 @contextmanager
 def _open_copy(folder: Path) -> Iterator[Path]:
     """A new parent for a folder that programs need. They can read nothing where it lies."""
-    with tempfile.TemporaryDirectory(prefix="judge-languages-") as name:
+    with tempfile.TemporaryDirectory(prefix="judge-languages-", dir="/tmp") as name:  # TMPDIR may be closed to them.
         home = Path(name)
         if folder.is_dir():
             shutil.copytree(folder, home / folder.name)
