@@ -96,6 +96,14 @@ def test_an_unseen_deadlock_gets_the_flush_hint_and_ends_the_run(monkeypatch):
     assert report.warnings[0].endswith("were not run: random-3-0")
 
 
+@pytest.mark.long
+def test_the_cause_of_an_unseen_deadlock_is_told_before_the_verdict():
+    program = write("all.py", "import sys\nsys.stdin.read()")
+    done = cli("run", "tournament", "--n=2", "--time-limit=1", program, env={"JUDGE_PORTABLE": "1"}, status=1)
+    assert "waits for the end of the input" in done.stderr
+    assert "waits for the end of the input" in done.stdout
+
+
 def test_fail_fast_stops_at_the_first_failure_only():
     failed = cli("run", "tournament", "--fail-fast", "--n=2", "--cases=9", "--", "sh", "-c", "exit 1", status=1)
     assert "1 of 1 case failed" in failed.stdout

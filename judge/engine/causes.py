@@ -9,7 +9,7 @@ from judge.core.facts import Rules
 from judge.core.results import CaseResult
 from judge.core.verdicts import Verdict
 from judge.engine.flushing import READS_TOO_MUCH
-from judge.engine.pool import Job
+from judge.engine.pool import Job, Pool
 from judge.engine.session import Session
 from judge.languages.program import Program
 from judge.tasks.task import Task
@@ -24,29 +24,56 @@ class Suspect(NamedTuple):
     failure: CaseResult
 
 
-def with_causes(session: Session, task: Task, suspects: Sequence[Suspect]) -> Iterator[CaseResult]:
+class Question(NamedTuple):
+    """Why does this program get this verdict?"""
+
+    program: Program
+    rules: Rules
+    verdict: Verdict
+
+
+Causes = dict[Question, str | None]
+
+
+def find_causes(pool: Pool, task: Task, questions: Sequence[Question]) -> Causes:
+    found = pool.map(Job(partial(task.referee.find_cause, *question), _PATIENCE_SECONDS) for question in questions)
+    return {
+        question: printable(cause) if isinstance(cause, str) else None
+        for question, cause in zip(questions, found, strict=True)
+    }
+
+
+def with_causes(
+    session: Session, task: Task, suspects: Sequence[Suspect], known: Causes | None = None
+) -> Iterator[CaseResult]:
     """Each failure, with its cause in the hint if one is found. Nothing else changes, even if an experiment fails."""
-    jobs = {
-        (program, rules, failure.verdict): Job(
-            partial(task.referee.find_cause, program, rules, failure.verdict), _PATIENCE_SECONDS
-        )
+    causes = dict(known or {})
+    questions = {
+        Question(program, rules, failure.verdict)
         for program, rules, failure in suspects
         if program and _is_worth_experiments(failure)
     }
-    causes = dict(zip(jobs, session.pool.map(jobs.values()), strict=True))
+    causes |= find_causes(session.pool, task, list(questions - causes.keys()))
     for program, rules, failure in suspects:
-        cause = causes.get((program, rules, failure.verdict)) if program and _is_worth_experiments(failure) else None
-        yield _with_cause(failure, printable(cause)) if isinstance(cause, str) else failure
+        cause = None
+        if program and _is_worth_experiments(failure):
+            cause = causes[Question(program, rules, failure.verdict)]
+        yield _with_cause(failure, cause) if cause else failure
 
 
 def explain_first_failure(
-    session: Session, task: Task, program: Program | None, rules: Rules, results: list[CaseResult]
+    session: Session,
+    task: Task,
+    program: Program | None,
+    rules: Rules,
+    results: list[CaseResult],
+    known: Causes | None = None,
 ) -> list[CaseResult]:
     """The same results. Later failures that look just like the first share its hint."""
     first = next((result for result in results if result.verdict is not Verdict.AC), None)
     if first is None or any(result.verdict is Verdict.JE for result in results):
         return results
-    [explained] = with_causes(session, task, [Suspect(program, rules, first)])
+    [explained] = with_causes(session, task, [Suspect(program, rules, first)], known)
     looks = (first.verdict, first.message, first.hint)
     return [
         replace(result, hint=explained.hint) if (result.verdict, result.message, result.hint) == looks else result

@@ -12,6 +12,7 @@ from judge.core.facts import Rules, Stop
 from judge.core.results import CONTESTANT, Listen, Turn
 from judge.core.verdicts import FLUSH_HINT
 from judge.engine.worker import report_notice
+from judge.languages.pitfalls import Symptom
 from judge.languages.program import Program
 from judge.process.system import SYSTEM
 from judge.process.watchdog import LONG_SILENCE_SECONDS, handling_silence
@@ -50,9 +51,10 @@ def _silence_notice(program: Program, rules: Rules) -> str:
 
 
 def flush_hint(referee: Referee, case: Case, program: Program, rules: Rules, played: Played) -> str:
+    advice = "\n".join([program.flush_advice, *program.advice_on(Symptom.UNFLUSHED)])
     if _says_more_on_terminal(referee, case, program, rules, played):
-        return f"{PROVED} Flush after every line.\n{program.flush_advice}"
-    hint = f"{FLUSH_HINT}\n{program.flush_advice}\n{READS_TOO_MUCH}"
+        return f"{PROVED} Flush after every line.\n{advice}"
+    hint = f"{FLUSH_HINT}\n{advice}\n{READS_TOO_MUCH}"
     return f"{hint}\n{SLEEPS}" if played.ending.stopped is Stop.SILENCE else hint
 
 

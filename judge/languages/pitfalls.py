@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 
 class Symptom(Enum):
+    UNFLUSHED = auto()  # It waits while its query is still in a buffer.
     NO_INPUT = auto()  # It never reads the first line.
     NO_ANSWER = auto()  # It exits, and its answer does not arrive.
     UNREAD = auto()  # It waits for no reply.

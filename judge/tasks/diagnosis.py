@@ -98,9 +98,12 @@ class _Diagnosis:
     def _misreads_greeting(self) -> str | None:
         if self._mended_by(_BUDGET_FIRST):
             return f"It takes the budget for N. {_FIRST_LINE}"
-        if self._mended_by(_ONLY_N):
-            if not self.usual.attempt.queries:
+        if not (self.usual.attempt.queries or self.usual.attempt.answer):
+            # It may have further bugs, so getting started is enough.
+            started = self.run.bent(self.probe, _ONLY_N).attempt
+            if started.queries or started.answer:
                 return f"{_FIRST_LINE} The program expects N alone there."
+        elif self._mended_by(_ONLY_N):
             return f"It leaves the budget unread and takes it for a reply, so it reads the replies late. {_FIRST_LINE}"
         return self._expects_two_lines()
 

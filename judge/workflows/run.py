@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Callable, Iterator
-from functools import cache
+from contextlib import closing
+from functools import cache, partial
 from itertools import islice, tee
 
 from judge.core.cases import Case
@@ -12,13 +13,15 @@ from judge.core.results import CaseResult, Listen, Report
 from judge.core.verdicts import Verdict
 from judge.engine.building import Build, ProgramChoice
 from judge.engine.case import Outcome
-from judge.engine.causes import explain_first_failure
+from judge.engine.causes import Causes, Question, explain_first_failure, find_causes
 from judge.engine.options import Options
+from judge.engine.pool import Pool
 from judge.engine.sanitizing import with_crash_site
 from judge.engine.scores import with_scores
 from judge.engine.selection import choose_cases
 from judge.engine.session import Problem, Session, Trial
 from judge.files import DistinctNames, file_name, make_folder
+from judge.tasks.task import Task
 
 Progress = Callable[[int, int, CaseResult], None]  # how many cases are done, of how many, and the last one
 Notify = Callable[[str], None]  # shows text at once, while a case still runs
@@ -35,17 +38,17 @@ def run_program(
     notify: Notify | None = None,
 ) -> Report:
     with Session(options, listen) as session:
-        if notify:
-            session.pool.on_notice = cache(notify)  # Cases that run side by side give the same notice.
         session.pool.warm_up(options.cases or 1)
         try:
-            return _run(session, problem, choice, progress)
+            return _run(session, problem, choice, progress, notify)
         except JudgeError as error:
             name = os.path.basename(problem) if isinstance(problem, str) else "interactor"
             return Report.of_judge_error(name, str(error))
 
 
-def _run(session: Session, problem: Problem, choice: ProgramChoice, progress: Progress | None) -> Report:
+def _run(
+    session: Session, problem: Problem, choice: ProgramChoice, progress: Progress | None, notify: Notify | None
+) -> Report:
     options = session.options
     task = session.load(problem)
     rules = session.rules(task)
@@ -53,6 +56,11 @@ def _run(session: Session, problem: Problem, choice: ProgramChoice, progress: Pr
     if options.transcripts:
         make_folder(options.transcripts)
     build = session.build(task, choice, options.batch)
+    causes: Causes = {}
+    if notify and build.program:
+        question = Question(build.program, rules, Verdict.IDLE)
+        # Cases that run side by side give the same notice.
+        session.pool.on_notice = cache(partial(_explain_silence, task, question, causes, notify))
 
     results: list[CaseResult] = []
     warnings = [*task.warnings, *selection.warnings, *(build.program.warnings if build.program else ())]
@@ -69,7 +77,7 @@ def _run(session: Session, problem: Problem, choice: ProgramChoice, progress: Pr
         if left and (reason := _reason_to_stop(outcome, options)):
             warnings.append(f"{reason}, so the remaining cases were not run: {_names(unfinished, left)}")
             break
-    results = explain_first_failure(session, task, build.program, rules, results)
+    results = explain_first_failure(session, task, build.program, rules, results, causes)
     if first_failure:
         place, trial = first_failure
         results[place] = with_crash_site(session, task, trial, results[place])
@@ -79,6 +87,17 @@ def _run(session: Session, problem: Problem, choice: ProgramChoice, progress: Pr
         return report
     is_chosen_whole = selection.cases == task.tests if has_own_tests else options.case is None
     return with_scores(session, task, report, is_chosen_whole and len(results) == selection.count)
+
+
+def _explain_silence(task: Task, question: Question, causes: Causes, notify: Notify, notice: str) -> None:
+    """The verdict is many seconds away, so an extra worker runs the experiments meanwhile."""
+    notify(notice)
+    if not task.has_own_rules:
+        return
+    with closing(Pool(1)) as pool:
+        causes |= find_causes(pool, task, [question])
+    if causes[question]:
+        notify(f"unless the program sleeps on purpose, this is the cause:\n{causes[question]}")
 
 
 def _reason_to_stop(outcome: Outcome, options: Options) -> str | None:

@@ -62,6 +62,9 @@ LANGUAGE = Cpp(
     pitfalls=(
         *c.LANGUAGE.pitfalls,
         Pitfall(
+            Symptom.UNFLUSHED, r"#\s*define\s+endl\b", "after '#define endl', endl does not flush. Remove that line."
+        ),
+        Pitfall(
             Symptom.LATE, r"\bgetline\s*\(", "getline after >> reads the newline that was left. Use std::cin >> reply."
         ),
         Pitfall(

@@ -110,6 +110,7 @@ LANGUAGE = Python(
         attach="In VS Code: 'Python Debugger: Remote Attach', with the host 127.0.0.1 and the port {port}.",
     ),
     pitfalls=(
+        Pitfall(Symptom.UNFLUSHED, r"(?m)^[^=\n]*stdout\.flush\s*$", "sys.stdout.flush does nothing without ()."),
         Pitfall(Symptom.NO_INPUT, r"\bopen\s*\(", "use input(), not a file."),
         Pitfall(Symptom.NO_INPUT, r"\bdef (main|solve)\b", "a function runs only if it is called."),
         Pitfall(Symptom.LATE, r"\.read\s*\(\s*\d", "read each reply whole, with input()."),
@@ -125,7 +126,9 @@ LANGUAGE = Python(
         ),
         Pitfall(Symptom.UNMATCHED, r"\bcmp_to_key\b", "a cmp_to_key function must return -1 or 1, not True or False."),
         Pitfall(
-            Symptom.TO_THE_END, r"\.read(lines)?\b|\bopen\(0", "sys.stdin.read() and readlines() do that. Use input()."
+            Symptom.TO_THE_END,
+            r"\.read(lines)?\b|\bopen\(0|\bin sys\.stdin\b",
+            "sys.stdin.read(), readlines() and a list of all lines do that. Use input().",
         ),
         Pitfall(Symptom.AHEAD, r"\binput\s*\(", "each call of input() takes a line."),
     ),
