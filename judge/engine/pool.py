@@ -86,12 +86,13 @@ class _Worker:
 
     def note_silence(self, seconds: float) -> None:
         self.silent_seconds += seconds
-        late = self.silent_seconds - self.tickets[0].patience
-        if late > _LAST_WORDS_SECONDS:
-            self.process.kill()
-        elif late > 0 and not self.interrupted:
+        if self.silent_seconds > self.tickets[0].patience and not self.interrupted:
             self.interrupted = True
             self._launched.interrupt()
+
+    @property
+    def is_lost(self) -> bool:
+        return self.silent_seconds > self.tickets[0].patience + _LAST_WORDS_SECONDS
 
     def dismiss(self) -> None:
         self.channel.close()
@@ -176,8 +177,11 @@ class Pool:
         for worker in busy:
             if worker.channel in ready:
                 self._receive(worker)
-            else:
-                worker.note_silence(waited)
+                continue
+            worker.note_silence(waited)
+            if worker.is_lost:  # Its channel may never close, because a plug-in's own child process holds it too.
+                worker.process.kill()
+                self._replace(worker)
 
     def _receive(self, worker: _Worker) -> None:
         try:

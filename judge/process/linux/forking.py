@@ -14,6 +14,7 @@ from multiprocessing.connection import Pipe
 from typing import NoReturn
 
 from judge.process.interface import WorkerProcess
+from judge.process.posix.groups import kill_group
 
 _WAIT_STEP_SECONDS = 0.001
 _CHANNEL = 3
@@ -42,6 +43,9 @@ class ForkedWorker(WorkerProcess):
 
     def dismiss(self) -> None:
         _send(self._pid, signal.SIGTERM)
+
+    def release(self) -> None:
+        kill_group(self._pid)
 
 
 class _Fork:

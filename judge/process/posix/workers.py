@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from judge.process.interface import WorkerProcess
 from judge.process.posix.alarm import ALARM
+from judge.process.posix.groups import kill_group
 
 if TYPE_CHECKING:
     from judge.process.interface import Channel
@@ -38,6 +39,9 @@ class PosixWorker(WorkerProcess):
 
     def dismiss(self) -> None:
         self.process.terminate()
+
+    def release(self) -> None:
+        kill_group(self.process.pid)
 
 
 def become_worker(links: Sequence[int], on_progress: Callable[[], None]) -> Channel:
