@@ -15,7 +15,7 @@ from pathlib import Path
 from random import Random
 
 OUT, FILLER = Path("disk/out"), Path("disk/filler")
-TRIES = 3  # On a busy machine the judge may finish before a fault strikes.
+TRIES = 20  # On a busy machine the judge may finish before a fault strikes.
 GRADE = [sys.executable, "-m", "judge", "grade", "lab.toml", "class", f"--out={OUT}", "--jobs=2"]
 
 

@@ -5,10 +5,12 @@ import resource
 import shutil
 import subprocess
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from support import JUDGE, cli, need, on_sorted_pair, runnable, write
 
+import judge
 from judge.core.facts import Ending
 from judge.languages.archive import Upload
 from judge.languages.build import BuildSettings, CompileError, MachineFault, build
@@ -37,12 +39,12 @@ def in_process(monkeypatch):
     find_toolchain.cache_clear()
 
 
-def built(source):
-    return build(source, BuildSettings(cache=Path("cache")))
+def built(source, *flags):
+    return build(source, BuildSettings(cache=Path("cache"), flags=flags))
 
 
-def output_of(source):
-    return subprocess.run(built(source).argv, capture_output=True, text=True, check=True).stdout.strip()
+def output_of(source, *flags):
+    return subprocess.run(built(source, *flags).argv, capture_output=True, text=True, check=True).stdout.strip()
 
 
 def define(name, word):
@@ -74,6 +76,28 @@ def test_a_search_path_and_every_source_of_a_folder_count(in_process, monkeypatc
         define(f"{folder}/word.h", word)
         monkeypatch.setenv("C_INCLUDE_PATH", folder)
         assert output_of(Path("p")) == word
+
+
+@pytest.mark.parametrize("flags", ["word.c", "-Llib -lword"])
+def test_a_file_that_a_flag_names_counts(in_process, flags):
+    source = write("p/main.c", f"extern char WORD[];\n{PRINTS_WORD}")
+    Path("lib").mkdir()
+    for word in ("old", "new"):
+        write("word.c", f'char WORD[] = "{word}";')
+        if "-l" in flags:
+            subprocess.run("gcc -c word.c && ar rc lib/libword.a word.o", shell=True, check=True)
+        assert output_of(source, *flags.split()) == word
+
+
+def test_a_copy_does_not_get_a_build_that_names_the_original(in_process):
+    for folder in ("a", "b"):
+        source = write(f"{folder}/main.c", f"#define WORD __FILE__\n{PRINTS_WORD}")
+        assert output_of(source) == str(source)
+
+
+def test_a_program_that_is_removed_during_the_run_is_a_judge_error():
+    program = write("a.py", "import os; os.remove(__file__); print('answer 1')")
+    assert [case.verdict for case in judge.run("tournament", program, n=1, cases=2, jobs=1).cases] == ["AC", "JE"]
 
 
 def test_rust_names_its_modules_and_included_files(in_process):
@@ -158,6 +182,14 @@ def test_a_program_cannot_talk_its_way_out_of_a_compile_error(in_process):
 )
 def test_a_driver_is_believed_about_its_parts(said):
     with pytest.raises(MachineFault, match="could not finish"):
+        rule_out_machine(Ending(1, None, 0, 0, 0, said), said, "", Path.cwd(), sandboxed=False)
+
+
+def test_a_large_build_may_fill_a_disk_that_has_room_for_a_small_one(monkeypatch):
+    monkeypatch.setattr("judge.languages.machine._require_room", lambda folder, mib: None)
+    monkeypatch.setattr(shutil, "disk_usage", lambda folder: SimpleNamespace(free=100 << 20))
+    said = "/usr/bin/ld: final link failed: No space left on device"
+    with pytest.raises(MachineFault, match="too little room"):
         rule_out_machine(Ending(1, None, 0, 0, 0, said), said, "", Path.cwd(), sandboxed=False)
 
 

@@ -2,17 +2,21 @@
 
 import os
 import resource
+import signal
 import sys
 from functools import partial
 
 import pytest
-from support import RIGHT, cli_json, on_sorted_pair, write
+from support import RIGHT, cli_json, eventually, on_sorted_pair, write
 from test_process import WORKER, python
 
 from judge.core.conventions import TESTLIB, Account, decide_against
 from judge.core.facts import Ending, Limits, Stop
 from judge.core.verdicts import Heard, decide
+from judge.engine.pool import Job, Pool
+from judge.process.child import Activity
 from judge.process.linux import idleness, procfs
+from judge.process.posix.rlimits import basic_rlimits
 from judge.process.posix.ulimits import tight_ulimit
 from protocols.violations import BadMessage, TooManyQueries
 
@@ -36,12 +40,12 @@ def capped(path):
         return b""
     return b"".join(line for line in whole(path).splitlines(True) if not line.startswith((b"Sig", b"voluntary")))
 procfs.read, procfs.LISTS_CHILDREN = capped, False
-Limits.sleep_seconds = 0.1
+Limits.sleep_seconds = 0.3
 """
 
 
-def ended(status=0, stopped=None, cpu_seconds=0.0, hindrance=None):
-    return Ending(status, stopped, cpu_seconds, 0, 1, "", hindrance=hindrance)
+def ended(status=0, stopped=None, cpu_seconds=0.0, hindrance=None, stderr=""):
+    return Ending(status, stopped, cpu_seconds, 0, 1, stderr, hindrance=hindrance)
 
 
 def stop_of_forgetful(seconds_each, setup=""):
@@ -51,8 +55,11 @@ def stop_of_forgetful(seconds_each, setup=""):
     )
 
 
-def test_time_of_children_that_nobody_waits_for_is_sampled():
-    assert stop_of_forgetful(0.1, "from judge.process.linux import cputime; cputime._MAX_CLOCKS = 0") == ["Stop.CPU"]
+@pytest.mark.parametrize("seconds_each", [0.1, 0.005])
+def test_time_of_children_that_nobody_waits_for_is_sampled(seconds_each):
+    assert stop_of_forgetful(seconds_each, "from judge.process.linux import cputime; cputime._MAX_CLOCKS = 0") == [
+        "Stop.CPU"
+    ]
 
 
 def test_the_task_clock_charges_children_too_brief_to_sample():
@@ -100,7 +107,7 @@ def test_only_the_first_thread_of_a_name_in_a_jvm_is_housekeeping(monkeypatch):
 
 def test_a_poor_proc_is_enough_to_judge():
     code = """
-interactor = shell("echo hi; read a; sleep 0.2; echo ok; read b")
+interactor = shell("echo hi; read a; sleep 0.5; echo ok; read b")
 with SYSTEM.working():
     print(talk(*shell("read a; sleep 0.03; echo ho; read b"), Echo(), len).stopped)
     print(talk(*shell("read a; read b"), Echo(), len).stopped)
@@ -123,12 +130,11 @@ def test_the_portable_stack_allows_deep_recursion():
     assert python(WORKER + code, portable="1") == [str(256 * 1024)]
 
 
-def test_only_a_program_that_is_killed_again_is_blamed():
-    kill = "import os\nos.kill(os.getpid(), 9)\n"
-    mark = str(write("mark", ""))
-    once = f"import os\nif os.path.exists({mark!r}):\n    os.remove({mark!r})\n    os.kill(os.getpid(), 9)\n{ANSWER}"
-    assert on_sorted_pair(write("once.py", once)).verdict == "AC"
-    assert on_sorted_pair(write("always.py", kill)).verdict == "RE"
+@pytest.mark.parametrize("name", ["KILL", "TERM"])
+def test_only_a_program_that_is_killed_again_is_blamed(name):
+    write("mark", "")
+    assert on_sorted_pair(["sh", "-c", f"rm mark && kill -s {name} $$; echo answer 1 2"]).verdict == "AC"
+    assert on_sorted_pair(["sh", "-c", f"kill -s {name} $$"]).verdict == "RE"
 
 
 def test_a_failure_under_a_tight_ulimit_names_it_and_a_right_run_passes():
@@ -144,6 +150,13 @@ def test_a_failure_under_a_tight_ulimit_names_it_and_a_right_run_passes():
     ("kind", "value", "ending", "named"),
     [
         (resource.RLIMIT_DATA, 2**30, ended(1), "-d 1048576"),
+        (resource.RLIMIT_AS, 2**30, ended(-11), "-v 1048576"),
+        (resource.RLIMIT_AS, 2**30, ended(1, stderr="IndexError: list index out of range"), None),
+        (resource.RLIMIT_AS, 2**30, ended(1, stderr="OutOfMemoryError\nNullPointerException"), "-v 1048576"),
+        (resource.RLIMIT_AS, 2**30, ended(-8), None),
+        (resource.RLIMIT_AS, 2**30, ended(-9, Stop.CPU, 2.1), None),
+        (resource.RLIMIT_AS, 2**30, ended(-9, Stop.DEADLOCK), None),
+        (resource.RLIMIT_AS, 2**30, ended(-9, Stop.DEADLOCK, stderr="can't start new thread"), "-v 1048576"),
         (resource.RLIMIT_AS, 2**40, ended(1), None),
         (resource.RLIMIT_STACK, 2**23, ended(-11), "-s 8192"),
         (resource.RLIMIT_STACK, 2**23, ended(1), None),
@@ -164,6 +177,42 @@ def test_which_ulimits_explain_a_failure(monkeypatch, kind, value, ending, named
 def test_a_hindrance_excuses_only_what_it_can_cause():
     hindered, limits = ended(-9, Stop.FAULT, hindrance="a limit"), Limits(1)
     assert decide(Heard(BadMessage("no heap"), None), hindered, limits).verdict == "JE"
+    assert decide(Heard(BadMessage("line 1, 'Enter n'"), None), hindered, limits).verdict == "PE"
     assert decide(Heard(TooManyQueries("too many"), None), hindered, limits).verdict == "QLE"
     cannot_start = Account(TESTLIB, ended(1, hindrance="a limit"), "")
     assert decide_against(cannot_start, ended(), limits).verdict == "JE"
+
+
+def test_a_tight_ulimit_leaves_room_for_the_stacks_of_threads(monkeypatch):
+    limits = {resource.RLIMIT_AS: 2 << 30}
+    monkeypatch.setattr(resource, "getrlimit", lambda kind: (limits.get(kind, resource.RLIM_INFINITY),) * 2)
+    assert basic_rlimits(Limits(2))[resource.RLIMIT_STACK] == 64 << 20
+
+
+@pytest.mark.parametrize(
+    ("state", "call", "activity"),
+    [
+        (b"D", b"-1 0x1 0x2", Activity.BUSY),  # Its code comes from a slow disk.
+        (b"D", b"435" + b" 0x0" * 8, Activity.ASLEEP),  # It waits for its own child.
+        (b"S", b"running", Activity.BUSY),
+    ],
+)
+def test_only_a_wait_that_the_program_chose_is_sleep(monkeypatch, state, call, activity):
+    monkeypatch.setattr(procfs, "fields", lambda path: {b"State": state})
+    monkeypatch.setattr(procfs, "read", lambda path: call)
+    assert idleness.activity_of(idleness.living_threads([(10, 10)]), 0, 5) is activity
+
+
+def test_a_child_of_a_hung_worker_neither_holds_up_the_judge_nor_outlives_it(monkeypatch):
+    monkeypatch.setattr("judge.engine.pool._LAST_WORDS_SECONDS", 0)
+    forks = "import os, time\nif not os.fork(): time.sleep(120); os._exit(0)"
+    pool = Pool(1)
+    try:
+        worker = next(pool.map([Job(os.getpid)]))
+        next(pool.map([Job(partial(exec, forks))]))
+        [child] = procfs.read(f"{worker}/task/{worker}/children").split()
+        os.kill(worker, signal.SIGSTOP)
+        assert next(pool.map([Job(os.getpid, patience=0.1)])).hung
+    finally:
+        pool.close()
+    eventually(lambda: not procfs.read(f"{int(child)}/cmdline"))

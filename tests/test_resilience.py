@@ -20,10 +20,12 @@ from judge.core.verdicts import Decision, Verdict
 from judge.engine.machine import excuse
 from judge.engine.options import Options
 from judge.engine.selection import choose_cases
+from judge.languages.program import Program
 from judge.tasks.loading import load_task
 from judge.workflows.lab.journal import Journal
 from judge.workflows.lab.seeds import draw_seed, seed_warnings
 
+PYTHON = Program((sys.executable,))
 EDITS = [
     ('"verdict": "AC"', '"verdict": "WA"'),
     ('"verdict": "WA"', '"verdict": "AC"'),
@@ -94,7 +96,13 @@ def test_a_file_that_does_not_fit_is_a_judge_error_and_leaves_nothing():
 )
 def test_a_crash_is_excused_only_by_a_disk_that_is_really_full(monkeypatch, free_mib, stderr, verdict):
     monkeypatch.setattr(shutil, "disk_usage", lambda folder: SimpleNamespace(free=free_mib << 20))
-    assert excuse(Decision(Verdict.RE), Ending(1, None, 0, 0, 0, stderr)).verdict == verdict
+    assert excuse(Decision(Verdict.RE), Ending(1, None, 0, 0, 0, stderr), PYTHON).verdict == verdict
+
+
+def test_the_disk_that_a_program_runs_on_may_be_the_full_one(monkeypatch):
+    monkeypatch.setattr(shutil, "disk_usage", lambda folder: SimpleNamespace(free=0 if folder == "." else 1 << 40))
+    decision = excuse(Decision(Verdict.RE), Ending(1, None, 0, 0, 0, "No space left on device"), PYTHON)
+    assert (decision.verdict, os.getcwd() in decision.message) == ("JE", True)
 
 
 @pytest.mark.parametrize("module", ["click", "judge.cli.teaching", "judge.files", "judge.engine.pool"])
@@ -136,9 +144,9 @@ def test_every_mark_is_right_or_blank_whatever_goes_wrong(seed):
     expected = {"broken": "0", "right1": "10", "right2": "10", "wrong": "0"}
 
     script = [sys.executable, ROOT / "tests/fault_injection.py", str(seed)]
-    found = json.loads(subprocess.run([*small_disk, *script], stdout=subprocess.PIPE, timeout=200, check=True).stdout)
+    found = json.loads(subprocess.run([*small_disk, *script], stdout=subprocess.PIPE, timeout=600, check=True).stdout)
     *disturbed, last = found["runs"]
-    assert sum(run["struck"] for run in disturbed) >= 3  # A fault can come too late on a busy machine.
+    assert sum(run["struck"] for run in disturbed) == 6
     for run in disturbed:
         assert "Traceback" not in run["errors"], run
         assert all(mark in ("", expected[student]) for student, mark in run["marks"].items()), run

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from support import need, need_sandbox, runnable, write
+from test_process import WORKER, python
 
 import judge
 from judge.process.linux import landlock
@@ -156,3 +157,36 @@ def test_an_installed_plugin_cannot_be_read(install, monkeypatch):
                 print(file, file=sys.stderr)
     """
     assert confined(write("borrows.py", code)).stderr.split() == files[-1:]
+
+
+def test_waiting_for_the_judge_to_open_a_file_is_not_sleep():
+    code = """
+from judge.process.command import Sandbox
+from judge.process.linux import broker
+Limits.sleep_seconds = 0.3
+broker._own_entry = lambda thread, path: time.sleep(0.6) if path == os.devnull else None
+with SYSTEM.working():
+    print(run_tool(Command(("sh", "-c", ": </dev/null"), sandbox=Sandbox()), Limits(2))[0].stopped)
+SYSTEM.end_worker()
+"""
+    assert python(WORKER + code) == ["None"]
+
+
+@pytest.mark.long
+def test_a_large_array_with_a_first_value_is_built():
+    code = '#include <stdio.h>\nchar memo[70 << 20] = {1};\nint main(void) { printf("answer %d", memo[0]); }'
+    assert confined(runnable(write("memo.c", code))).verdict == "AC"
+
+
+@pytest.mark.long
+def test_a_library_is_found_as_outside_or_else_the_machine_is_blamed(monkeypatch):
+    main = write("main.c", "void answer(void); int main(void) { answer(); }")
+    library = write("tool/lib/a.c", '#include <stdio.h>\nvoid answer(void) { puts("answer 1"); }')
+    Path("tool/bin").mkdir()
+    subprocess.run([need("gcc"), "-shared", "-fPIC", library, "-o", "tool/lib/libanswer.so"], check=True)
+    subprocess.run(["gcc", main, "-Ltool/lib", "-lanswer", "-o", "tool/bin/program"], check=True)
+    case = confined("tool/bin/program")
+    assert (case.verdict, "libanswer.so" in case.message) == ("JE", True)
+    monkeypatch.setenv("LD_LIBRARY_PATH", str(library.parent))
+    assert confined("tool/bin/program").verdict == "AC"
+    assert confined(["sh", "-c", "echo error while loading shared libraries >&2; exit 127"]).verdict == "RE"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from dataclasses import dataclass
 from enum import Enum
 from typing import Any
@@ -12,11 +13,19 @@ from judge.core.errors import UsageError
 DEFAULT_MEMORY_MIB = 512
 MAX_TASKS = 256  # processes and threads together, in the sandbox
 MAX_DISK_MIB = 64  # in the sandbox's scratch folder
+MAX_BUILD_MIB = 512  # for each file of a compiler in the sandbox. An array with a first value is stored whole.
 PORTABLE_STACK_MIB = 256  # on systems other than Linux
 MAX_CASES = 10_000_000
 MAX_SECONDS = 86_400
 _SIGKILL_STATUSES = (-9, 128 + 9)  # the second as a shell reports it
+_SIGTERM_STATUSES = (-15, 128 + 15)
 WINDOWS_EXCEPTIONS = range(0x8000_0000, 0xF000_0000)  # the exit statuses of programs that crash there
+# How runtimes and programs say that they were refused memory, a thread or a file. A JVM's reports start with '#'.
+SHORTAGE = re.compile(
+    r"memory|alloc|heap|reserve|mmap|map segment|thread\b(?! ['\"])|fork|resource|too many open|too large"
+    r"|initialization of VM|\[warning\]|'#",
+    re.IGNORECASE,
+)
 _WHOLE_NUMBERS = {  # the least and the greatest value of each setting; all other settings are seconds
     "cases": (1, MAX_CASES),
     "budget": (0, 2**31 - 1),
@@ -110,6 +119,11 @@ class Ending:
     def killed_by_unknown(self) -> bool:
         """Whether it got a SIGKILL that the judge did not send. Nothing shows who did."""
         return self.stopped is None and self.status in _SIGKILL_STATUSES
+
+    @property
+    def may_be_killed_from_outside(self) -> bool:
+        """`kill`, `killall` and the services that free memory send SIGTERM or SIGKILL."""
+        return self.killed_by_unknown or (self.stopped is None and self.status in _SIGTERM_STATUSES)
 
     def exceeds(self, limits: Limits) -> bool:
         return self.cpu_seconds > limits.cpu_seconds or self.peak_mib > limits.memory_mib

@@ -7,7 +7,16 @@ import signal
 from dataclasses import dataclass
 from enum import Enum
 
-from judge.core.facts import MAX_DISK_MIB, MAX_TASKS, PORTABLE_STACK_MIB, WINDOWS_EXCEPTIONS, Ending, Limits, Stop
+from judge.core.facts import (
+    MAX_DISK_MIB,
+    MAX_TASKS,
+    PORTABLE_STACK_MIB,
+    SHORTAGE,
+    WINDOWS_EXCEPTIONS,
+    Ending,
+    Limits,
+    Stop,
+)
 from protocols.violations import BadMessage, TooManyQueries, TooMuchOutput, Violation, quote
 
 
@@ -95,11 +104,11 @@ class Heard:
 def decide(heard: Heard, ending: Ending, limits: Limits) -> Decision:
     """The verdict. A failure that the machine may have caused is JE."""
     decision = _blame_program(heard, ending, limits)
+    if not ending.hindrance or decision.verdict in (Verdict.AC, Verdict.MLE):
+        return decision
     # A runtime that cannot start may say so on standard output, but no machine causes a wrong answer or more queries.
-    surely_own_fault = heard.fault and decision.verdict is not Verdict.PE
-    if ending.hindrance and not surely_own_fault and decision.verdict not in (Verdict.AC, Verdict.MLE):
-        return excuse(decision, ending.hindrance)
-    return decision
+    reports_shortage = decision.verdict is Verdict.PE and SHORTAGE.search(f"{decision.message}\n{ending.stderr}")
+    return decision if heard.fault and not reports_shortage else excuse(decision, ending.hindrance)
 
 
 def excuse(failure: Decision, hindrance: str) -> Decision:

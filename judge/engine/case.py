@@ -62,10 +62,10 @@ class CaseJob:
         played = play_through_silence(
             self.referee, self.case, self.program, self.rules, listen, self.fell_silent_before
         )
-        if played.ending.killed_by_unknown and played.decision.verdict is Verdict.RE:
+        if played.ending.may_be_killed_from_outside and played.decision.verdict is Verdict.RE:
             # A program that killed itself does so again. A signal from outside does not come twice.
             played = self.referee.play(self.case, self.program, self.rules, listen)
-        played.decision = excuse(played.decision, played.ending)
+        played.decision = excuse(played.decision, played.ending, self.program)
         if played.decision.may_be_unflushed:
             hint = flush_hint(self.referee, self.case, self.program, self.rules, played)
             played.decision = replace(played.decision, hint=hint)

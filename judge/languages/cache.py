@@ -45,7 +45,8 @@ def find_build(shelf: Path, home: Path) -> Path | None:
             inputs, build = Inputs(**fields["inputs"]), record.with_name("build")
             # A copy of a program shares its build. It may name the original's files by their full paths.
             is_fresh = all(inputs.digest(place) == fields["digest"] for place in {home, Path(fields["home"])})
-            if is_fresh and all(_state(build / name) == state for name, state in fields["outputs"].items()):
+            is_whole = is_fresh and all(_state(build / name) == state for name, state in fields["outputs"].items())
+            if is_whole and (Path(fields["home"]) == home or not _mentions(build, fields["home"])):
                 return build
     return None
 
@@ -77,6 +78,11 @@ def inputs_of(build: Path) -> Inputs:
     with suppress(FileNotFoundError):
         return Inputs(**json.loads(build.with_name(_RECORD).read_bytes())["inputs"])
     return Inputs()
+
+
+def _mentions(build: Path, folder: str) -> bool:
+    """A build that holds its folder's name, as from `__FILE__`, would send a copy of the program to the original."""
+    return any(os.fsencode(folder) in file.read_bytes() for file in build.rglob("*") if file.is_file())
 
 
 def _state(file: Path) -> str:

@@ -14,14 +14,21 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from judge.core.facts import Limits
+from judge.core.facts import MAX_BUILD_MIB, Limits
 from judge.core.verdicts import Heard, decide, describe_tool_failure
 from judge.languages.cache import FOLDER_NAME, default_cache, find_build, keep_build, new_build, shelf_for
 from judge.languages.errors import BadSetting, CompileError
-from judge.languages.flags import complains_of_flag, paths_in
+from judge.languages.flags import complains_of_flag, files_in, paths_in
 from judge.languages.inputs import Inputs, digest_of
 from judge.languages.language import DRIVERS, Language, Sources, fill_in, read_source
-from judge.languages.machine import fault, own_ulimits, require_startable, rule_out_machine, writing_in
+from judge.languages.machine import (
+    fault,
+    own_ulimits,
+    passed_file_limit,
+    require_startable,
+    rule_out_machine,
+    writing_in,
+)
 from judge.languages.program import Program, allowing
 from judge.languages.registry import STANDARD
 from judge.languages.sources import files_named
@@ -117,11 +124,12 @@ class _Job:
         """Its name covers all that is known before the compiler runs."""
         sources, language = self.sources, self.sources.language
         named = [(os.path.relpath(file, sources.home), digest_of(file)) for file in sources.named]
+        flagged = [digest_of(file) for file in files_in(language.flags)]
         drivers = [digest_of(file) for file in sorted(DRIVERS.rglob("*.*")) if file.suffix != ".pyc"]
         settings = (sources.include, language.build_variables(self.sandbox is not None), self.sandbox is not None)
         # Under a new ulimit a runtime may not even start. Building again shows that before a case is blamed.
         machine = (stamp_of(language, self.toolchain), own_ulimits())
-        return shelf_for(cache, language, machine, settings, named, drivers)
+        return shelf_for(cache, language, machine, settings, named, flagged, drivers)
 
     def program(self, build: Path) -> Program:
         language = self.sources.language
@@ -135,6 +143,7 @@ class _Job:
             sandbox,
             from_source=True,
             build=str(build),
+            files=tuple(word for word in argv if os.path.isabs(word) and os.path.exists(word)),
             variables=language.run_variables(),
             runtime_flags=language.memory_flags + (language.sandbox_flags if sandbox else ()),
             own_flush_advice=f"In {language.title}: {language.flush}" if language.flush else "",
@@ -157,6 +166,11 @@ class _Job:
         if not ending.clean:
             said = ending.stderr + ("" if language.lists_on_stdout else output[:_MAX_MESSAGE].decode(errors="replace"))
             rule_out_machine(ending, said, "\n".join(map(read_source, sources.named)), build.parent, sandboxed)
+            if sandboxed and passed_file_limit(said):
+                raise _GaveUp(
+                    f"the program is larger than the sandbox's {MAX_BUILD_MIB} MiB. A global array with a first value, "
+                    "as in 'int a[N] = {-1}', is stored whole. Leave that value out."
+                )
             if ending.stopped or not said.strip():
                 kind = _GaveUp if ending.stopped else CompileError
                 raise kind(f"the compiler gave up: {decide(Heard(None, ''), ending, COMPILER_LIMITS).message}")
@@ -169,7 +183,8 @@ class _Job:
         with suppress(FileNotFoundError):
             (build / "program").rename(build / f"program{HOST.executable_suffix}")  # Not every compiler adds it.
         inputs = language.inputs(sources, build, HOST.decode(output))
-        return replace(inputs, files=list(dict.fromkeys([*named, *inputs.files])))
+        folders = [*inputs.folders, *filter(os.path.isdir, paths_in(language.flags))]
+        return replace(inputs, files=list(dict.fromkeys([*named, *inputs.files])), folders=folders)
 
 
 def _build(job: _Job, sandbox: Sandbox | None, cache: Path) -> Path:

@@ -35,6 +35,14 @@ def paths_in(flags: Sequence[str]) -> list[str]:
     return [path for _, path in _with_paths_apart(flags) if os.path.isabs(path)]
 
 
+def files_in(flags: Sequence[str]) -> list[str]:
+    """The files that the flags name, and each place among the user's own folders where a `-l` may find a library."""
+    paths = paths_in(flags)
+    folders = [*filter(os.path.isdir, paths), *filter(None, os.environ.get("LIBRARY_PATH", "").split(os.pathsep))]
+    libraries = [f"lib{flag[2:]}{suffix}" for flag in flags if flag.startswith("-l") for suffix in (".a", ".so")]
+    return [*paths, *(os.path.join(folder, library) for folder in folders for library in libraries)]
+
+
 def names_linked_file(flags: Iterable[str]) -> bool:
     return any(flag.endswith(_LINKED_FILES) for flag in flags)
 

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from judge.core.facts import MAX_DISK_MIB, Ending
+from judge.core.facts import MAX_BUILD_MIB, MAX_DISK_MIB, Ending, Stop
 from judge.core.verdicts import describe_status
 from judge.languages.errors import MachineFault
 from judge.process.system import HOST
@@ -61,6 +61,8 @@ def rule_out_machine(ending: Ending, said: str, code: str, folder: Path, sandbox
 
     A program can make its compiler say anything. So words that stand in its `code` prove nothing.
     """
+    if ending.stopped in (Stop.SLEEP, Stop.SILENCE) and ending.hindrance:
+        raise MachineFault(f"the compiler hung: {ending.hindrance}")
     if ending.stopped:  # by the judge's own limits
         return
     complaint = _DISK_IS_FULL.search(said)
@@ -68,8 +70,14 @@ def rule_out_machine(ending: Ending, said: str, code: str, folder: Path, sandbox
     # A compiler removes its files as it fails, so the disk may have some room again. A linker dies on a full one.
     suspects_disk = (complaint and complaint[0] not in code) or (death and "Bus error" in death)
     _require_room(folder, MAX_DISK_MIB if suspects_disk else 1)
+    if suspects_disk and not _ERROR_IN_SOURCE.search(said) and shutil.disk_usage(folder).free < 2 * MAX_BUILD_MIB << 20:
+        raise fault(f"cannot build in {folder}: the disk has too little room for this program")
     if death:
         raise fault(death)
+
+
+def passed_file_limit(said: str) -> bool:
+    return any("file size limit" in report[0].lower() for report in _PART_FAILED.finditer(said))
 
 
 def _death_of_compiler(ending: Ending, said: str, code: str, sandboxed: bool) -> str | None:
@@ -77,9 +85,9 @@ def _death_of_compiler(ending: Ending, said: str, code: str, sandboxed: bool) ->
         return f"the compiler {describe_status(min(ending.status, 128 - ending.status))}"
     if _ERROR_IN_SOURCE.search(said):  # Then the program is wrong, whatever else has happened.
         return None
-    hits_sandbox_cap = sandboxed and HOST.ulimits().get("f", MAX_DISK_MIB << 20) >= MAX_DISK_MIB << 20
+    hits_sandbox_cap = sandboxed and HOST.ulimits().get("f", MAX_BUILD_MIB << 20) >= MAX_BUILD_MIB << 20
     for report in _PART_FAILED.finditer(said):
-        if report["cause"] not in code and not (hits_sandbox_cap and "file size limit" in report[0].lower()):
+        if report["cause"] not in code and not (hits_sandbox_cap and passed_file_limit(report[0])):
             return f"the compiler could not finish: {report[0].strip()}"
     return None
 

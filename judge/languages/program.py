@@ -35,6 +35,7 @@ class Program:
     main: str | None = None  # the file where the program starts, relative to `folder`
     passed_over: tuple[str, ...] = ()  # other files there where a program could start
     folder: str | None = None  # where the source files are
+    files: tuple[str, ...] = ()  # the paths in `argv` that were there when it was built
     variables: Variables = ()
     runtime_flags: tuple[str, ...] = ()  # for the interpreter; `command` fills in the sizes
     own_flush_advice: str = ""  # from the user's table

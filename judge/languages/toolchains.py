@@ -14,6 +14,7 @@ from judge.languages.machine import fault, own_ulimits
 from judge.process.command import changed
 from judge.process.system import HOST, SYSTEM
 
+_ANSWER_SECONDS = 18  # just under a worker's own deadline, which could not name the tool
 _STUB_SAYS = re.compile(
     "Unable to locate a Java Runtime|No Java runtime present|No developer tools|invalid active developer path",
     re.IGNORECASE,
@@ -102,7 +103,12 @@ def stamp_of(language: Language, toolchain: Toolchain) -> list[tuple[str, int, i
 
 def _ask(language: Language, *words: str) -> subprocess.CompletedProcess[str]:
     environment = changed(os.environ, language.variables)
-    done = subprocess.run(words, capture_output=True, stdin=subprocess.DEVNULL, env=environment)
+    try:
+        done = subprocess.run(
+            words, capture_output=True, stdin=subprocess.DEVNULL, env=environment, timeout=_ANSWER_SECONDS
+        )
+    except subprocess.TimeoutExpired:
+        raise fault(f"{language.title} needs {words[0]}, which gave no answer in {_ANSWER_SECONDS} s") from None
     return subprocess.CompletedProcess(words, done.returncode, HOST.decode(done.stdout), HOST.decode(done.stderr))
 
 

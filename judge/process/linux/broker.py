@@ -17,6 +17,7 @@ import struct
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from judge.process.linux import procfs, seccomp
@@ -40,33 +41,52 @@ class _Request(NamedTuple):
     arguments: tuple[int, ...]
 
 
+@dataclass
+class Service:
+    channel: socket.socket  # on which the child sends its seccomp listener
+    listener: int | None = None
+
+    def owes_answer(self) -> bool:
+        """Whether a program waits for the broker. The listener is readable until a call is taken, then writable."""
+        if self.listener is None:
+            return False
+        calls, unanswered = select.poll(), select.POLLIN | select.POLLOUT
+        calls.register(self.listener, unanswered)
+        return any(events & unanswered for _, events in calls.poll(0))
+
+    def close(self) -> None:
+        if self.listener is not None:
+            os.close(self.listener)
+            self.listener = None
+
+
 @contextmanager
-def serving(scratch: str, attempts: Attempts) -> Iterator[socket.socket]:
-    """A socket on which the child sends its seccomp listener. A thread answers on that until the block ends."""
+def serving(scratch: str, attempts: Attempts) -> Iterator[Service]:
+    """A thread answers the program's calls until the block ends."""
     with ExitStack() as cleanup:
         ours, theirs = map(cleanup.enter_context, socket.socketpair())
         folder = os.open(scratch, os.O_PATH)
         cleanup.callback(os.close, folder)
-        thread = threading.Thread(target=_serve, args=(ours, folder, attempts), daemon=True)
+        service = Service(theirs)
+        cleanup.callback(service.close)
+        thread = threading.Thread(target=_serve, args=(service, ours, folder, attempts), daemon=True)
         thread.start()
         cleanup.callback(thread.join)
         cleanup.callback(theirs.shutdown, socket.SHUT_RDWR)
-        yield theirs
+        yield service
 
 
-def _serve(channel: socket.socket, scratch: int, attempts: Attempts) -> None:
+def _serve(service: Service, channel: socket.socket, scratch: int, attempts: Attempts) -> None:
     signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())  # They must interrupt the worker's main thread.
     _, listeners, _, _ = socket.recv_fds(channel, 1, 1)
     for listener in listeners:
-        try:
-            broker, waiting = _Broker(listener, scratch, attempts), select.poll()
-            waiting.register(listener, select.POLLIN)
-            waiting.register(channel, select.POLLIN)
-            while waiting.poll() == [(listener, select.POLLIN)]:
-                with suppress(OSError):  # The caller was killed or interrupted meanwhile.
-                    broker.answer_next()
-        finally:
-            os.close(listener)
+        service.listener = listener
+        broker, waiting = _Broker(listener, scratch, attempts), select.poll()
+        waiting.register(listener, select.POLLIN)
+        waiting.register(channel, select.POLLIN)
+        while waiting.poll() == [(listener, select.POLLIN)]:
+            with suppress(OSError):  # The caller was killed or interrupted meanwhile.
+                broker.answer_next()
 
 
 class _Broker:

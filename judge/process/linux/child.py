@@ -12,18 +12,21 @@ from dataclasses import replace
 
 from judge.core.errors import JudgeError
 from judge.core.facts import MAX_TASKS, Ending, Limits, Stop
-from judge.process.child import Observation, Usage
+from judge.process.child import Activity, Observation, Usage
 from judge.process.command import Command
+from judge.process.interface import TICK_SECONDS
 from judge.process.linux import cores, idleness, libc, procfs
 from judge.process.linux.attempts import Attempts
 from judge.process.linux.cputime import CpuMeter
 from judge.process.linux.launcher import Launcher, LaunchFailed, reserve_descriptor
 from judge.process.linux.usage import MemoryMeter, fills_disk
 from judge.process.posix.child import PosixChild
+from judge.process.posix.groups import kill_group
 from judge.process.posix.pipes import PosixPipes
 from judge.process.posix.rlimits import basic_rlimits
 
 _MAX_IDLE_LAUNCHERS = 3
+_CLOSE_LOOKS_SECONDS, _BETWEEN_CLOSE_LOOKS_SECONDS = 0.9 * TICK_SECONDS, 0.0004
 _PEEK = os.WEXITED | os.WNOHANG | os.WNOWAIT
 
 
@@ -111,6 +114,7 @@ class LinuxChild(PosixChild):
         self._scratch: str | None = None  # its folder, if it is in the sandbox
         self._attempts: Attempts | None = None
         self._looking: Callable[[], AbstractContextManager[None]] = nullcontext
+        self._waits_for_broker: Callable[[], bool] = lambda: False
         self._disk_is_limited = command.folder is None  # A compiler's caches need more room.
         self._memory = MemoryMeter(limits.memory_mib)
         self._cpu = CpuMeter()
@@ -129,9 +133,9 @@ class LinuxChild(PosixChild):
         if self._all_ended:
             return
         if self.running:
-            self._kill_group()
+            kill_group(self.group)
         while roots := self._children.roots_of(self):  # As each one dies, the worker adopts its children.
-            self._kill_group()
+            kill_group(self.group)
             for pid in roots:
                 os.kill(pid, signal.SIGKILL)
             for pid in roots:
@@ -142,17 +146,28 @@ class LinuxChild(PosixChild):
         self._all_ended = self._children.is_alone(self)  # Otherwise the other program may still leave strays.
 
     def measure(self) -> Usage:
-        tree = self._tree = procfs.measure(self._children.roots_of(self))
-        cpu_seconds = self._cpu.read(tree, self._reaped_cpu_seconds)
-        return Usage(cpu_seconds, self._memory.read(tree), self._sandbox_excess(tree))
+        cpu_seconds = self._look()
+        until = time.monotonic() + _CLOSE_LOOKS_SECONDS
+        while self._cpu.needs_close_looks and time.monotonic() < until and not self.pipes.has_traffic():
+            time.sleep(_BETWEEN_CLOSE_LOOKS_SECONDS)
+            cpu_seconds = self._look()
+        return Usage(cpu_seconds, self._memory.read(self._tree), self._sandbox_excess(self._tree))
+
+    def _look(self) -> float:
+        """Find the program's processes, and return their CPU time."""
+        self._tree = procfs.measure(self._children.roots_of(self))
+        return self._cpu.read(self._tree, self._reaped_cpu_seconds)
 
     def observe(self, sleep_left: float) -> Observation:
+        waited_for_broker = self._waits_for_broker()
         threads = idleness.living_threads(self._tree.threads)
         own = [thread for thread in threads if not thread.housekeeping]
         if sum(thread.runnable for thread in own) > 1:
             cores.release(thread for _, thread in self._tree.threads)
         with self._looking():
             activity = idleness.activity_of(threads, self._input_inode, sleep_left)
+        if waited_for_broker or self._waits_for_broker():  # That time is the judge's.
+            activity = Activity.BUSY
         return Observation(activity, len(self._tree.threads), [thread.switches for thread in own])
 
     def ending(self) -> Ending:
@@ -185,6 +200,8 @@ class LinuxChild(PosixChild):
         self._input_inode = os.fstat(self.pipes.input).st_ino
         if cell := launcher.cell:
             self._scratch, self._attempts = cell.scratch, cell.attempts
+            if cell.service:
+                self._waits_for_broker = cell.service.owes_answer
             if cell.account:
                 self._looking = cell.account.looking
 

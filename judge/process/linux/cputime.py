@@ -3,7 +3,7 @@
 A process's time normally passes to the parent that waits for it. If the parent ignores SIGCHLD or sets SA_NOCLDWAIT,
 the kernel drops that time. Two more counts cover this. Each can only be too low, so the highest is taken.
 
-- The sum of the last figure seen for every process. It misses what a process does after the last tick of its life.
+- The sum of the last figure seen for every process. It misses what a process does after the last look at it.
 - The kernel's task clock, which every new process inherits and which misses nothing. Some systems forbid it. It slows
   each switch between processes, so it starts only when one of the program's processes has vanished.
 """
@@ -24,6 +24,8 @@ _ATTRIBUTES = struct.pack("IIQ24xQ16x", _SOFTWARE, _ATTRIBUTES_SIZE, _TASK_CLOCK
 _ANY_CORE, _NO_GROUP, _CLOSE_ON_EXEC = -1, -1, 8
 _SCHEDULER_CLOCK = 2
 _MAX_CLOCKS = 256  # each takes a descriptor
+_MANY_PROCESSES = 8  # A compiler starts fewer.
+_RECENT_SECONDS = 0.1
 
 
 class CpuMeter:
@@ -32,9 +34,18 @@ class CpuMeter:
         self._seen_seconds = 0.0
         self._clocks: list[int] = []
         self._seconds_before_clocks: float | None = None
+        self._newcomer_seen_at = 0.0
+
+    @property
+    def needs_close_looks(self) -> bool:
+        """Whether processes keep coming, and there is no clock to count those that live between two ticks."""
+        is_recent = time.monotonic() - self._newcomer_seen_at < _RECENT_SECONDS
+        return is_recent and len(self._last_seen) > _MANY_PROCESSES and not self._clocks
 
     def read(self, tree: procfs.Tree, reaped_seconds: float) -> float:
         """The CPU time so far. `reaped_seconds` is that of the processes that the judge itself has waited for."""
+        if tree.own_cpu_seconds.keys() - self._last_seen.keys():
+            self._newcomer_seen_at = time.monotonic()
         for identity, rounded_down in tree.own_cpu_seconds.items():
             pid, _start_time = identity
             before = self._last_seen.get(identity, 0)

@@ -18,8 +18,9 @@ _JVM_THREAD = re.compile(
     rb"|G1 (Main Marker|Service|Young RemSet|Conc#\d+|Refine#\d+)|GC Thread#\d+"
 )
 _JVM_COMPILER_THREAD = re.compile(rb"C[12] CompilerThre|JVMCI.*")  # Several have the same name.
-_RUNNABLE, _ZOMBIE, _DEAD = b"R", b"Z", b"X"
+_RUNNABLE, _UNINTERRUPTIBLE, _ZOMBIE, _DEAD = b"R", b"D", b"Z", b"X"
 _SIGALRM_BIT = 1 << (signal.SIGALRM - 1)
+_FORKS_BY_MACHINE = {"x86_64": (b"56", b"58", b"435"), "aarch64": (b"220", b"435")}  # clone, vfork and clone3
 _FUTEX_OPERATION_MASK = 0x7F
 _FUTEX_WAIT = 0  # the only operation whose timeout is a duration
 _INT_SIGN_BIT = 0x8000_0000
@@ -29,6 +30,7 @@ class Thread(NamedTuple):
     pid: int
     id: int
     runnable: bool
+    held: bool  # The kernel makes it wait, as for a slow disk or for swapped memory.
     housekeeping: bool  # It belongs to the language's runtime, and runs none of the program's code.
     switches: bytes  # how often it has gone to sleep
     may_have_alarm: bool
@@ -46,6 +48,7 @@ class _Wait(NamedTuple):
     for_input: bool
     timeout: float  # in seconds; 0 if unknown, since the wait may then end at any time
     hidden: bool = False  # /proc does not show the call
+    is_over: bool = False  # The thread has woken since its state was read.
 
 
 _UNKNOWN_WAIT = _Wait(for_input=False, timeout=0)
@@ -72,12 +75,19 @@ def living_threads(ids: list[tuple[int, int]]) -> list[Thread]:
             pid,
             thread_id,
             runnable=state == _RUNNABLE,
+            held=state == _UNINTERRUPTIBLE and not _is_forking(pid, thread_id),
             housekeeping=has_jvm_name and thread_id != pid and is_jvm(pid),
             switches=status.get(b"voluntary_ctxt_switches", b""),
             may_have_alarm=handles_alarm and status.get(b"Threads", b"1") == b"1",
         )
         threads.append(thread)
     return threads
+
+
+def _is_forking(pid: int, thread_id: int) -> bool:
+    """After `vfork` a thread waits for the program's own child, which may sleep for ever."""
+    number, _, _ = procfs.read(f"{pid}/task/{thread_id}/syscall").partition(b" ")
+    return number in _FORKS_BY_MACHINE.get(libc.MACHINE, ())
 
 
 def _is_jvm(pid: int) -> bool:
@@ -87,9 +97,11 @@ def _is_jvm(pid: int) -> bool:
 def activity_of(threads: list[Thread], input_inode: int, sleep_left: float) -> Activity:
     """`sleep_left` is how long the program may still sleep. A timer that ends later than that cannot help it."""
     own = [thread for thread in threads if not thread.housekeeping]
-    if not own or any(thread.runnable for thread in threads):
+    if not own or any(thread.runnable or thread.held for thread in threads):
         return Activity.BUSY
     waits = [_wait_of(thread, input_inode) for thread in own]
+    if any(wait.is_over for wait in waits):
+        return Activity.BUSY
     if not any(wait.for_input for wait in waits):
         return Activity.WAITING if any(wait.hidden for wait in waits) else Activity.ASLEEP
     has_timer = any(thread.may_have_alarm for thread in own) or any(wait.timeout < sleep_left for wait in waits)
@@ -104,7 +116,7 @@ def _wait_of(thread: Thread, input_inode: int) -> _Wait:
     if not words or not _CALLS:
         return _UNKNOWN_WAIT._replace(hidden=True)
     if len(words) != 9:
-        return _UNKNOWN_WAIT
+        return _UNKNOWN_WAIT._replace(is_over=words == [b"running"])
     number, *arguments, _stack_pointer, _program_counter = words
     explain = _CALLS.get(int(number))
     if explain is None:

@@ -34,7 +34,9 @@ if TYPE_CHECKING:
 # Descriptor {link} is a socket to the worker. The launcher waits in $(...) until its standby has become the program.
 # The standby ends the middle process by a SIGPIPE to their group, which the other two catch. (A background job would be
 # adopted too, but it would ignore SIGINT.)
+# Bash takes its options from an exported SHELLOPTS, so they are turned off first.
 _SCRIPT = """\
+{{ set +aeuvxC; }} 2>&-
 exec 3<&0 4>&1 5>&2 <&{link} >&{link} 2>&{link}
 trap : PIPE
 echo && read -r _ || exit

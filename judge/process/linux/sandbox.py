@@ -11,7 +11,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
 
-from judge.core.facts import MAX_DISK_MIB, MAX_TASKS
+from judge.core.facts import MAX_BUILD_MIB, MAX_DISK_MIB, MAX_TASKS
 from judge.process.command import Sandbox
 from judge.process.linux import accounts, broker, landlock, libc, procfs, seccomp
 from judge.process.linux.attempts import Attempts
@@ -94,7 +94,7 @@ class Cell:
     account: accounts.Account | None  # where there is no ruleset
     environment: dict[str, str]
     resource_limits: dict[int, int]
-    to_broker: socket.socket | None
+    service: broker.Service | None
     attempts: Attempts
 
     def enter(self) -> None:
@@ -111,11 +111,11 @@ class Cell:
             return
         landlock.restrict_self(self.ruleset)
         listener = None
-        if self.to_broker:
+        if self.service:
             with suppress(OSError):  # A process can have only one listener, and a container may have taken it.
                 listener = seccomp.install(landlock.version(), brokered=True)
-        if self.to_broker and listener is not None:
-            socket.send_fds(self.to_broker, [b"!"], [listener])
+        if self.service and listener is not None:
+            socket.send_fds(self.service.channel, [b"!"], [listener])
             os.close(listener)
         else:
             seccomp.install(landlock.version(), brokered=False)
@@ -141,14 +141,16 @@ def enclose(sandbox: Sandbox, executable: str, folder: str | None, rlimits: dict
         environment |= {"HOME": scratch, "TMPDIR": scratch, "PYTHONDONTWRITEBYTECODE": "1"}
         environment |= {"USER": "contestant", "LOGNAME": "contestant"}
         environment |= {"LSAN_OPTIONS": "detect_leaks=0"}  # The search for leaks needs ptrace.
+        if libraries := os.environ.get("LD_LIBRARY_PATH"):  # A toolchain outside /usr finds its own by this.
+            environment["LD_LIBRARY_PATH"] = libraries
         bounds = rlimits | {
-            resource.RLIMIT_FSIZE: MAX_DISK_MIB << 20,
+            resource.RLIMIT_FSIZE: (MAX_BUILD_MIB if folder else MAX_DISK_MIB) << 20,
             resource.RLIMIT_NOFILE: 256,
             resource.RLIMIT_NPROC: 2 * MAX_TASKS if account else _kernel_task_limit(),
         }
         attempts = Attempts(scratch, readable)
-        to_broker = cleanup.enter_context(broker.serving(scratch, attempts)) if brokered else None
-        yield Cell(scratch, ruleset, account, environment, bounds, to_broker, attempts)
+        service = cleanup.enter_context(broker.serving(scratch, attempts)) if brokered else None
+        yield Cell(scratch, ruleset, account, environment, bounds, service, attempts)
 
 
 @cache

@@ -45,7 +45,7 @@ class Census(ABC):
         return None
 
     def variable_of(self, pid: int, name: str) -> str | None:
-        """A variable from the process's environment, where that is shown."""
+        """A variable from the process's environment, where that is shown. Empty while `exec` replaces that."""
         return None
 
 

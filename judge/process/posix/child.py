@@ -17,6 +17,7 @@ from judge.core.errors import JudgeError
 from judge.core.facts import PORTABLE_STACK_MIB, Ending, Limits
 from judge.process.child import Child
 from judge.process.command import Command, changed
+from judge.process.posix.groups import kill_group
 from judge.process.posix.pipes import PosixPipes
 from judge.process.posix.rlimits import basic_rlimits, soft_and_hard
 from judge.process.posix.ulimits import tight_ulimit
@@ -53,7 +54,7 @@ class PosixChild(Child):
                 self.kill()
 
     def kill(self) -> None:
-        self._kill_group()
+        kill_group(self.group)
         if self.running:
             with suppress(ProcessLookupError, PermissionError):
                 os.kill(self.pid, signal.SIGKILL)  # It may have left the group.
@@ -103,10 +104,6 @@ class PosixChild(Child):
         self.pid = self.group = self._process.pid
         self.pipes.close_program_ends()
         self._started = time.monotonic()
-
-    def _kill_group(self) -> None:
-        with suppress(ProcessLookupError, PermissionError):  # macOS gives the second for a group of zombies.
-            os.killpg(self.group, signal.SIGKILL)
 
     def _wait(self, pid: int, flags: int) -> None:
         ended, status, usage = os.wait4(pid, flags)

@@ -53,9 +53,10 @@ class PsutilCensus(Census):
 
     def variable_of(self, pid: int, name: str) -> str | None:
         try:
-            return psutil.Process(pid).environ().get(name)
+            environment = psutil.Process(pid).environ()
         except _GONE_OR_HIDDEN:
             return None
+        return environment.get(name) if environment else ""
 
 
 def _is_runnable(process: psutil.Process) -> bool | None:

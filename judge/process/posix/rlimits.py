@@ -5,19 +5,25 @@ import os
 import resource
 
 from judge.core.facts import Limits
+from judge.process.posix.ulimits import tight_reservation
+
+_MIB = 1 << 20
+_STACKS_IN_TIGHT_ROOM = 32  # Node starts about ten threads, and hangs if one of them fails.
 
 
 def basic_rlimits(limits: Limits) -> dict[int, int]:
     return {
-        resource.RLIMIT_CORE: 0,
-        resource.RLIMIT_STACK: min(limits.memory_mib << 20, _largest_stack()),
+        resource.RLIMIT_CORE: 1,  # With 0, Linux would still pass the core to a crash reporter, and wait for that.
+        resource.RLIMIT_STACK: min(limits.memory_mib << 20, _largest_stack(limits)),
         resource.RLIMIT_CPU: math.ceil(limits.cpu_seconds) + 1,  # a last resort, where the watchdog does not act
     }
 
 
-def _largest_stack() -> int:
+def _largest_stack(limits: Limits) -> int:
     """Each new thread reserves a stack as large as the limit, and the kernel refuses one that RAM could not hold."""
-    return os.sysconf("SC_PHYS_PAGES") // 4 * 3 * os.sysconf("SC_PAGE_SIZE")
+    by_ram = os.sysconf("SC_PHYS_PAGES") // 4 * 3 * os.sysconf("SC_PAGE_SIZE")
+    room = tight_reservation(limits)
+    return min(by_ram, room // _MIB // _STACKS_IN_TIGHT_ROOM * _MIB) if room else by_ram
 
 
 def soft_and_hard(kind: int, value: int) -> tuple[int, int]:

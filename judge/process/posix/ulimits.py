@@ -1,11 +1,12 @@
 """Finds a limit of the user's own, set with `ulimit`, that may have made a program fail."""
 
+import re
 import resource
 import signal
 import sys
 from collections.abc import Callable
 
-from judge.core.facts import MAX_DISK_MIB, MAX_TASKS, Ending, Limits
+from judge.core.facts import MAX_DISK_MIB, MAX_TASKS, SHORTAGE, Ending, Limits, Stop
 
 _KIB = 1024
 # Runtimes reserve far more address space than they use: a JVM takes a heap, its code and a stack for each thread.
@@ -13,6 +14,12 @@ _RESERVED_BYTES, _RESERVED_PER_BYTE = 4 << 30, 12
 _LEAST_OPEN_FILES = 64
 _PLENTY_OF_TASKS = 16_384  # Above this, the user's tasks are not counted, which is slow.
 _STACK_OVERFLOWS = (-signal.SIGSEGV, -signal.SIGBUS, 128 + signal.SIGSEGV)  # the last as a shell reports it
+# Mistakes that no shortage causes, in the words of each language.
+_OWN_MISTAKE = re.compile(
+    r"\b(Index|Key|ZeroDivision|Name|UnboundLocal|Value|Type|Attribute|Reference|EOF)Error\b"
+    r"|(OutOfBounds|NullPointer|Arithmetic|NumberFormat|InputMismatch|NoSuchElement)Exception"
+    r"|std::(out_of_range|invalid_argument)|index out of (range|bounds)|divide by zero"
+)
 
 
 def finite_ulimits() -> dict[str, int]:
@@ -21,8 +28,16 @@ def finite_ulimits() -> dict[str, int]:
     return {flag: _soft(kind) for flag, kind in kinds.items() if _soft(kind) < sys.maxsize}
 
 
+def tight_reservation(limits: Limits) -> int | None:
+    """How many bytes a program may reserve, if `-v` or `-d` allows less than these limits call for."""
+    size = min(_soft(resource.RLIMIT_AS), _soft(resource.RLIMIT_DATA))
+    return size if size < _RESERVED_BYTES + _RESERVED_PER_BYTE * (limits.memory_mib << 20) else None
+
+
 def tight_ulimit(ending: Ending, limits: Limits, tasks_of_user: Callable[[], int]) -> str | None:
     """A sentence that names the limit, if one is tighter than the case needs and fits how the program ended."""
+    if _is_own_failure(ending):
+        return None
     memory = limits.memory_mib << 20
     # The judge raises these two as far as it may. The program inherits the others.
     stack, seconds = _hard(resource.RLIMIT_STACK), _hard(resource.RLIMIT_CPU)
@@ -33,7 +48,7 @@ def tight_ulimit(ending: Ending, limits: Limits, tasks_of_user: Callable[[], int
     for flag, kind in (("-v", resource.RLIMIT_AS), ("-d", resource.RLIMIT_DATA)):
         size = _soft(kind)
         needs_no_limit = size < sys.maxsize and "AddressSanitizer failed to allocate" in ending.stderr
-        if size < _RESERVED_BYTES + _RESERVED_PER_BYTE * memory or needs_no_limit:
+        if size == tight_reservation(limits) or needs_no_limit:
             return _sentence(flag, size // _KIB, "the memory that a program may reserve")
     if ending.clean:
         return None
@@ -44,6 +59,12 @@ def tight_ulimit(ending: Ending, limits: Limits, tasks_of_user: Callable[[], int
     if (tasks := _soft(resource.RLIMIT_NPROC)) < _PLENTY_OF_TASKS and tasks < tasks_of_user() + MAX_TASKS:
         return _sentence("-u", tasks, "processes and threads")
     return None
+
+
+def _is_own_failure(ending: Ending) -> bool:
+    """A silent crash is not: it may follow a `malloc` that failed."""
+    is_plain = ending.stopped in (Stop.CPU, Stop.DEADLOCK) or ending.status == -signal.SIGFPE
+    return bool(is_plain or _OWN_MISTAKE.search(ending.stderr)) and not SHORTAGE.search(ending.stderr)
 
 
 def _sentence(flag: str, value: int, what: str) -> str:
