@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import PROGRAMS, RIGHT, cli, need, processes_naming, write
+from support import PROGRAMS, RIGHT, cli, eventually, need, processes_naming, write
 from test_process import WORKER, python
 
 import judge
@@ -38,7 +38,7 @@ WITHOUT_STATES = "from judge.process.posix import psutil_census\npsutil_census._
 
 @pytest.mark.parametrize("lack", [WITHOUT_STATES, WITHOUT_PSUTIL], ids=["psutil", "ps"])
 def test_limits_hold_over_all_processes_while_they_run(lack):
-    tag = f"20.{os.getpid()}"
+    tag = f"120.{os.getpid()}"
     code = f"""
 Limits.sleep_seconds = 0.3
 hoard = "import time; held = b'x' * (40 << 20); time.sleep(20)"
@@ -54,14 +54,14 @@ with SYSTEM.working():
 """
     said = python(LIKE_MACOS + lack + WORKER + code, portable="1")
     assert said == ["Stop.CPU", "Stop.MEMORY", str(32 * 1024), "0", "Stop.SILENCE"]
-    assert not processes_naming(tag)
+    eventually(lambda: not processes_naming(tag))  # A killed process needs a core to end.
 
 
 def test_a_daemon_is_ended_by_its_mark():
-    tag = f"21.{os.getpid()}"
-    code = f"with SYSTEM.working(): run_tool(*shell('setsid -f sh -c \"echo; exec sleep {tag}\" | read a; sleep 0.03'))"
+    daemon = write("daemon.py", "import time; print(flush=True); time.sleep(120)")
+    code = f"with SYSTEM.working(): run_tool(*shell('setsid -f {sys.executable} -S {daemon} | read a'))"
     python(WORKER + code, portable="1")
-    assert not processes_naming(tag)
+    eventually(lambda: not processes_naming(daemon))
 
 
 def test_the_early_test_tells_reading_from_sleeping():
@@ -81,8 +81,9 @@ def test_a_long_silence_is_reported_once_and_does_not_end_the_game():
     code = """
 from judge.process import watchdog
 watchdog.LONG_SILENCE_SECONDS = 0.03
-with SYSTEM.working(), watchdog.handling_silence(lambda: print("notice")):
-    print(talk(*shell("read a; sleep 0.5; echo ho"), Echo(), len).stopped)
+with SYSTEM.working(), watchdog.handling_silence(lambda: print("notice") or open("noticed", "w").close()):
+    program = "read a; until [ -e noticed ]; do sleep 0.2; done; sleep 0.1; echo ho"
+    print(talk(*shell(program), Echo(), len).stopped)
 """
     assert python(WORKER + code, portable="1") == ["notice", "None"]
 

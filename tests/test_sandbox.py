@@ -19,7 +19,7 @@ import judge
 NOBODY = 65_534
 JUDGE_ONE = """
 import json, sys, judge
-[case] = judge.run("tournament", sys.argv[1], n=1, sandbox=sys.argv[2] == "True").cases
+[case] = judge.run("tournament", sys.argv[1], n=1, time_limit=10, sandbox=sys.argv[2] == "True").cases
 print(json.dumps(case.to_json()))
 """
 # Each succeeds without the sandbox, which is what makes its failure inside mean something.
@@ -49,7 +49,7 @@ EXCESSES = {
     "store a large file": "open('large', 'wb').write(bytes(70 << 20))",
     "store many files": "[open(f'part{k}', 'wb').write(bytes(8 << 20)) for k in range(10)]",
     "store removed files": "fs = [tempfile.TemporaryFile() for _ in range(10)]; [f.write(bytes(8 << 20)) for f in fs]",
-    "start many threads": "[threading.Thread(target=time.sleep, args=[9], daemon=True).start() for _ in range(300)]",
+    "start many threads": "[threading.Thread(target=time.sleep, args=[60], daemon=True).start() for _ in range(300)]",
 }
 IMPORTS = "import os, signal, socket, tempfile, threading, time"
 # Its one line of output is no legal message, so the judge quotes it: a digit for each attempt, 1 if that worked.
@@ -118,7 +118,7 @@ def test_the_sandbox_limits_files_and_threads(home):
         code = "\n".join([IMPORTS, *lines, f"time.sleep({seconds})", "print('answer 1')"])
         return home.judge(write(home.folder / "takes.py", code), sandbox)["verdict"]
 
-    assert {name: verdict([code], 1, sandbox=True) for name, code in EXCESSES.items()} == dict.fromkeys(EXCESSES, "RE")
+    assert {name: verdict([code], 60, sandbox=True) for name, code in EXCESSES.items()} == dict.fromkeys(EXCESSES, "RE")
     assert verdict(EXCESSES.values(), 0.3, sandbox=False) == "AC"
 
 

@@ -1,5 +1,6 @@
 """Things that real contestants do. Each program in `programs/` is filed under its right verdict."""
 
+import gc
 import os
 import shutil
 import signal
@@ -44,7 +45,8 @@ assert set(CAUSES) <= set(SCENARIOS)
 
 
 def play(name, **options):
-    time_limit = 0.2 if name.startswith(SLOW_TO_FAIL) else None
+    usual_limit = None if name.startswith("IDLE/") else 10  # A busy machine makes the same work cost more CPU.
+    time_limit = 0.2 if name.startswith(SLOW_TO_FAIL) else usual_limit
     memory_limit = 64 if name.startswith("MLE/") else 256
     return on_sorted_pair(runnable(PROGRAMS / name), memory_limit=memory_limit, time_limit=time_limit, **options)
 
@@ -191,6 +193,8 @@ def test_the_api_works_from_threads_and_leaves_its_caller_as_it_was():
         children = Path(f"/proc/self/task/{os.getpid()}/children").read_text()
         return len(os.listdir("/proc/self/fd")), os.sched_getaffinity(0), signal.getsignal(signal.SIGALRM), children
 
+    gc.collect()  # What earlier tests left is closed now, and waited for by the next Popen.
+    subprocess.run(["true"], check=True)
     before = state()
     with ThreadPoolExecutor(3) as threads:
         names = ["AC/reads_to_the_end.py", "IDLE/no_flush.py", "QLE/never_reads.py"]
