@@ -185,3 +185,17 @@ def test_a_launcher_that_was_killed_or_stopped_is_replaced(name):
         """
     report = judge.run("tournament", ["sh", write("signals.sh", script)], family="sorted", n=2, cases=3, jobs=1)
     assert report.verdict == "AC"
+
+
+def test_a_pipe_that_a_plugins_child_still_holds_is_not_used_again():
+    plugin = """
+        import os, time
+        from judge.problems.tournament.rules import Tournament
+        class Forks(Tournament):
+            def check(self, hidden, answer):
+                if os.fork() == 0:
+                    time.sleep(60)
+                    os._exit(0)
+        """
+    program = ["sh", "-c", '[ "$(head -c 2)" = "2 " ] && echo answer 1 2']
+    assert judge.run(write("forks.py", plugin), program, family="sorted", n=2, cases=2, jobs=1).verdict == "AC"

@@ -105,6 +105,7 @@ def test_a_program_signals_itself_and_no_other(version):
         ("if not libc.fopen(HERE + b'/log', b'w'): os.abort()", "/log. "),
         ("if not libc.fopen(HERE + b'/table.txt', b'r'): os.abort()", "/table.txt. "),
         ("open('table.txt')", "could not open table.txt"),
+        ("__import__('installed_for_one_user')", "pip install --user"),
     ],
 )
 def test_a_refusal_gets_a_hint_that_names_the_sandbox(code, evidence):

@@ -10,6 +10,9 @@ _FILES = "There a program starts in an empty folder, writes only in it, and read
 # How the C library and each language word the errors that the sandbox gives, and the rule behind each.
 _RULES = {
     r"getpwuid\(\)|uv_os_get_passwd|user: unknown userid": "There a program cannot read the list of users.",
+    r"ModuleNotFoundError|Cannot find module": (
+        "There a program finds only its own modules and the toolchain's, and none from 'pip install --user'."
+    ),
     r"permission denied|\bEACCES\b|AccessDeniedException": _FILES,
     r"operation not permitted|\bEPERM\b|failure in name resolution|UnknownHostException": (
         "There a program cannot open a socket, or signal or trace an outside process."

@@ -136,6 +136,7 @@ LANGUAGE = Java(
     compiles_together=True,
     allows_several_mains=True,
     memory_flags=(
+        "-XX:ActiveProcessorCount=2",  # Otherwise the count would depend on whether the worker has a core of its own.
         "-Xss{stack_mib}m",
         "-Xms{young_mib}m",
         "-XX:MaxNewSize={young_mib}m",

@@ -110,27 +110,32 @@ class Launcher:
     def launch(self) -> tuple[int, PosixPipes]:
         """Turn the standby into the program, in a process group of its own. After a failure, close the launcher."""
         deadline = time.monotonic() + (_SECONDS_WHEN_USED if self._runs else _SECONDS_WHEN_NEW)
-        pid = self._adopt(deadline)
-        if self.cell:
-            self.cell.attempts.clear()
-        if not self._paths:
-            self._end_shell()  # It holds the program's ends of the pipes.
-        pipes = self._reopened_pipes() if self._runs else self._first_pipes
-        self._runs += 1
-        try:
+        with ExitStack() as on_failure:
+            pid = self._adopt(deadline)
+            on_failure.callback(_kill_and_wait, pid)
+            if self.cell:
+                self.cell.attempts.clear()
+            if not self._paths:
+                self._end_shell()  # It holds the program's ends of the pipes.
+            pipes = self._reopened_pipes() if self._runs else self._first_pipes
+            on_failure.callback(pipes.close)
+            self._runs += 1
             # If the worker is killed, its end of this pipe closes, and the kernel kills the program's group.
             fcntl.fcntl(self._lifeline, fcntl.F_SETOWN, -pid)
             self._link.send(b"\n")
             self._expect(b"\n", deadline)
-        except BaseException:
-            pipes.close()
-            _kill_and_wait(pid)
-            raise
+            on_failure.pop_all()
         return pid, pipes
 
     def _reopened_pipes(self) -> PosixPipes:
         source, sink, errors = self._paths
-        return PosixPipes((_reopen(source, os.O_WRONLY), _reopen(sink, os.O_RDONLY), _reopen(errors, os.O_RDONLY)))
+        with open(_reopen(source, os.O_RDONLY), "rb", buffering=0) as unread:
+            is_clean = _is_at_end(unread.fileno())
+        pipes = PosixPipes((_reopen(source, os.O_WRONLY), _reopen(sink, os.O_RDONLY), _reopen(errors, os.O_RDONLY)))
+        if not (is_clean and _is_at_end(pipes.output) and _is_at_end(pipes.errors)):
+            pipes.close()
+            raise LaunchFailed("another process, such as a plug-in's child, still holds the last run's pipes")
+        return pipes
 
     def _adopt(self, deadline: float) -> int:
         pid = self._expect(b"standby\n", deadline)
@@ -253,6 +258,14 @@ def _reopen(descriptor: int, mode: int) -> int:
     return os.open(f"/proc/self/fd/{descriptor}", mode | os.O_NONBLOCK)
 
 
+def _is_at_end(reader: int) -> bool:
+    """Whether a pipe is empty and has no writer."""
+    try:
+        return os.read(reader, 1) == b""
+    except BlockingIOError:
+        return False
+
+
 @cache
 def _can_reopen_pipes() -> bool:
     """Whether a pipe that is held by O_PATH opens again, empty. That is so on Linux, but not on all that imitate it."""
@@ -267,5 +280,5 @@ def _can_reopen_pipes() -> bool:
         reader = _reopen(path, os.O_RDONLY)
         cleanup.callback(os.close, reader)
         os.close(_reopen(path, os.O_WRONLY))
-        return os.read(reader, 3) == b""
+        return _is_at_end(reader)
     return False
