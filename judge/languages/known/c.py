@@ -100,7 +100,7 @@ LANGUAGE = C(
         ),
         Pitfall(
             Symptom.NO_ANSWER,
-            r"\bfreopen\s*\(.*stdout",
+            r"\bfreopen\s*\(.{0,200}stdout",
             "freopen sends the output to a file instead of the judge. Remove it.",
         ),
         Pitfall(

@@ -116,7 +116,9 @@ LANGUAGE = Java(
         "In an IDE: attach to a remote JVM at {address}.",
     ),
     pitfalls=(
-        Pitfall(Symptom.UNFLUSHED, r"PrintWriter\(.*\btrue\b", "auto-flush works for println, but not for print."),
+        Pitfall(
+            Symptom.UNFLUSHED, r"PrintWriter\(.{0,200}\btrue\b", "auto-flush works for println, but not for print."
+        ),
         Pitfall(
             Symptom.NO_ANSWER,
             r"\b(Print|Buffered)Writer\b",
