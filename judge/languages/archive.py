@@ -1,4 +1,4 @@
-"""Reads a program's files into memory from a file, a folder or a zip. `fitting` keeps them within the limits."""
+"""Reads a program's files into memory from a file, a folder or an archive. `fitting` keeps them within the limits."""
 
 import errno
 import hashlib
@@ -6,13 +6,14 @@ import os
 import shutil
 import tempfile
 import zipfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import IO
 
-from judge.languages.entries import BROKEN_ZIP, Entry, file_entry, in_folder, in_zip, is_zip
+from judge.languages.entries import Entry, file_entry, in_folder, in_zip, is_archive
 from judge.languages.errors import UnclearProgram
 from judge.languages.fitting import Fitting
 from judge.languages.known import cpp
@@ -20,9 +21,11 @@ from judge.languages.language import Sources
 from judge.languages.project import made_by_tools
 from judge.languages.registry import STANDARD, Languages
 from judge.languages.sources import files_named
+from judge.languages.tars import BROKEN_TAR, decompress, in_tar, is_tar
 
-MAX_ZIP_MIB = 256
-_MAX_ZIP_DEPTH = 2
+MAX_ARCHIVE_MIB = 256
+_MAX_ARCHIVE_DEPTH = 2
+_TOO_LARGE = f"is past the limit of {MAX_ARCHIVE_MIB} MiB for zip and tar files"
 _IMPOSSIBLE_NAME = (errno.EEXIST, errno.EISDIR, errno.ENOTDIR, errno.ENAMETOOLONG)
 
 
@@ -87,8 +90,8 @@ def read_upload(path: Path, languages: Languages = STANDARD) -> Upload:
 
 
 def read_entries(entries: Iterable[Entry], languages: Languages = STANDARD) -> Upload:
-    with ExitStack() as open_zips:
-        listing = _Listing(open_zips, languages)
+    with ExitStack() as open_files:
+        listing = _Listing(open_files, languages)
         listing.add(entries)
         made = made_by_tools([*listing.sources, *(entry.path for entry in listing.others)], languages)
         if not any(languages.of(path) for path in listing.sources if path not in made):
@@ -98,22 +101,32 @@ def read_entries(entries: Iterable[Entry], languages: Languages = STANDARD) -> U
                 raise UnclearProgram(advice)
             held = ", ".join(listing.descriptions[:3])
             raise UnclearProgram(f"{languages.no_source}; it holds {held}" if held else "the submission is empty")
+        listing.keep_archives_of_data()
         fitting = Fitting(languages, made)
         fitting.take_sources(listing.sources.values())
         fitting.take_others(listing.others)
         return Upload(fitting.files, None, languages, tuple(fitting.left_out))
 
 
-class _Listing:
-    """Sorts entries into source files and others. A zip counts as a folder with the zip's name."""
+def _archives_around(entry: Entry) -> Iterator[tuple[str, ...]]:
+    return (entry.parts[:length] for length, name in enumerate(entry.parts[:-1], 1) if is_archive(name))
 
-    def __init__(self, open_zips: ExitStack, languages: Languages) -> None:
+
+class _Unopened(Exception):
+    """Says why an archive is not opened."""
+
+
+class _Listing:
+    """Sorts entries into source files and others. An archive counts as a folder with the archive's name."""
+
+    def __init__(self, open_files: ExitStack, languages: Languages) -> None:
         self.sources: dict[str, Entry] = {}
         self.others: list[Entry] = []
         self.descriptions: list[str] = []  # of all that is not a source file, to explain a refusal
-        self._open_zips = open_zips
+        self._archives: list[Entry] = []
+        self._open_files = open_files
         self._languages = languages
-        self._room_for_zips = MAX_ZIP_MIB << 20
+        self._room_for_archives = MAX_ARCHIVE_MIB << 20
 
     def add(self, entries: Iterable[Entry], depth: int = 0) -> None:
         for entry in entries:
@@ -125,8 +138,8 @@ class _Listing:
                 self.descriptions.append(f"{entry.path}, which {entry.obstacle}")
             elif self._languages.is_source(entry.path):
                 self._add_source(entry)
-            elif is_zip(entry.path) and depth < _MAX_ZIP_DEPTH:
-                self._add_zip(entry, depth)
+            elif is_archive(entry.path) and depth < _MAX_ARCHIVE_DEPTH:
+                self._add_archive(entry, depth)
             else:
                 self.others.append(entry)
                 self.descriptions.append(entry.path)
@@ -137,24 +150,54 @@ class _Listing:
                 self._add_source(entry.moved_to(*entry.parts[:-1], Path(entry.path).stem))
         self.others = [entry for entry in self.others if not self._languages.is_saved_as_text(entry.path)]
 
+    def keep_archives_of_data(self) -> None:
+        """An archive with no source file in it stays one file, which the program may open."""
+        with_code = {folder for source in self.sources.values() for folder in _archives_around(source)}
+        of_data = {archive.parts for archive in self._archives} - with_code
+        files = [*self.others, *(archive for archive in self._archives if archive.parts in of_data)]
+        self.others = [entry for entry in files if of_data.isdisjoint(_archives_around(entry))]
+
     def _add_source(self, entry: Entry) -> None:
         if entry.path in self.sources:
             raise UnclearProgram(f"it is ambiguous which of two files named {entry.path} is meant")
         self.sources[entry.path] = entry
 
-    def _add_zip(self, entry: Entry, depth: int) -> None:
-        assert entry.open
-        if entry.size > self._room_for_zips:
-            self.descriptions.append(f"{entry.path}, which is past the limit of {MAX_ZIP_MIB} MiB for zip files")
+    def _add_archive(self, entry: Entry, depth: int) -> None:
+        self._archives.append(entry)
+        try:
+            members = self._members(entry)
+        except _Unopened as reason:
+            self.descriptions.append(f"{entry.path}, which {reason}")
             return
-        self._room_for_zips -= entry.size
-        # Reading a zip jumps about in it, which is very slow inside another zip. So we read a copy.
-        copy = self._open_zips.enter_context(tempfile.SpooledTemporaryFile(max_size=8 << 20))  # noqa: SIM115
+        self.add((inner.moved_to(*entry.parts, *inner.parts) for inner in members), depth + 1)
+
+    def _members(self, entry: Entry) -> Iterable[Entry]:
+        assert entry.open
+        if entry.size > self._room_for_archives:
+            raise _Unopened(_TOO_LARGE)
+        self._room_for_archives -= entry.size
+        # Reading an archive jumps about in it, which is very slow inside a zip. So we read a copy.
+        copy = self._scratch_file()
         try:
             with entry.open() as file:
                 shutil.copyfileobj(file, copy)
-            archive = self._open_zips.enter_context(zipfile.ZipFile(copy))
-        except BROKEN_ZIP:
-            self.descriptions.append(f"{entry.path}, which is a damaged zip")
-            return
-        self.add((inner.moved_to(*entry.parts, *inner.parts) for inner in in_zip(archive)), depth + 1)
+            if is_tar(copy):
+                return self._in_tar(copy, room=self._room_for_archives + entry.size)
+            return in_zip(self._open_files.enter_context(zipfile.ZipFile(copy)))
+        except BROKEN_TAR:
+            kind = "zip" if entry.path.lower().endswith(".zip") else "tar file"
+            raise _Unopened(f"is a damaged {kind}") from None
+
+    def _in_tar(self, file: IO[bytes], room: int) -> list[Entry]:
+        """Unlike a zip it must be decompressed whole, so it counts at that size."""
+        plain = self._scratch_file()
+        try:
+            decompress(file, plain, room + 1)
+        finally:
+            self._room_for_archives = room - plain.tell()
+        if self._room_for_archives < 0:
+            raise _Unopened(_TOO_LARGE)
+        return in_tar(plain)
+
+    def _scratch_file(self) -> IO[bytes]:
+        return self._open_files.enter_context(tempfile.SpooledTemporaryFile(max_size=8 << 20))

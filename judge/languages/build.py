@@ -12,7 +12,7 @@ from judge.core.errors import UsageError
 from judge.languages.archive import Upload, read_upload
 from judge.languages.cache import default_cache
 from judge.languages.compiling import COMPILER_LIMITS, compile_once, require_working
-from judge.languages.entries import is_zip
+from judge.languages.entries import is_archive
 from judge.languages.errors import CompileError, MachineFault, MissingToolchain, UnclearProgram
 from judge.languages.flags import with_full_paths
 from judge.languages.handing_in import grading_warnings, left_out_warnings
@@ -105,7 +105,7 @@ def _build_command(words: Sequence[str], settings: BuildSettings) -> Program:
 
 
 def _holds_source(path: Path, languages: Languages) -> bool:
-    return languages.is_source(path) or languages.is_saved_as_text(path) or is_zip(path.name) or path.is_dir()
+    return languages.is_source(path) or languages.is_saved_as_text(path) or is_archive(path.name) or path.is_dir()
 
 
 def _needs_copy(path: Path, languages: Languages) -> bool:

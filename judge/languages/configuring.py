@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from judge.core.errors import UsageError
+from judge.languages.entries import is_archive
 from judge.languages.flags import split_words, with_full_paths
 from judge.languages.known.added import Added
 from judge.languages.language import PLACEHOLDER, PLACEHOLDERS, Language
@@ -85,7 +86,7 @@ def _read_table(fields: dict[str, Any], home: Path) -> dict[str, Any]:
         if any(not word or "\0" in word for word in list_of(str, table, name)):
             raise UsageError(f"a word in '{name}' is empty or holds a NUL character")
     for suffix in list_of(str, table, "suffixes"):
-        if not re.fullmatch(r"\.[\w+-]+", suffix) or suffix.lower() == ".zip":
+        if not re.fullmatch(r"\.[\w+-]+", suffix) or is_archive(suffix):
             raise UsageError(f'{suffix!r} cannot be a suffix; write a dot and an extension, such as ".kt"')
     try:
         re.compile(table.get("entry_point", ""))

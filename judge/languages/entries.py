@@ -1,6 +1,7 @@
 """Lists what a folder or a zip holds. Nothing is unpacked here, so no archive can write anywhere."""
 
 import io
+import re
 import stat
 import unicodedata
 import zipfile
@@ -26,8 +27,10 @@ _CLUTTER = {
 }
 _NAME_IS_UTF8, _ENCRYPTED = 0x800, 0x1
 _MAX_DEPTH = 40
-_NOT_PLAIN = "is a link or a device, not a plain file"
+# Course sites and browsers may number a second copy as work.tar-1.gz or work.tar (1).gz.
+_ARCHIVE = re.compile(r"\.(?:zip|tgz|tar|tar[-_ ()0-9a-f]{0,40}\.gz)$", re.IGNORECASE)
 
+NOT_PLAIN = "is a link or a device, not a plain file"
 BROKEN_ZIP = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeError)
 
 
@@ -57,8 +60,16 @@ def is_clutter(name: str) -> bool:
     return name.startswith(".") or name.lower() in _CLUTTER
 
 
-def is_zip(name: str) -> bool:
-    return name.lower().endswith(".zip")
+def is_archive(name: str) -> bool:
+    """Whether it is named as a zip or a tar file."""
+    return bool(_ARCHIVE.search(name))
+
+
+def parts_in_archive(name: str) -> tuple[str, ...]:
+    """They never lead out of the archive. Clutter has none."""
+    names = unicodedata.normalize("NFC", name).replace("\\", "/").split("/")
+    parts = tuple(HOST.storable_name(part) for part in names if part not in ("", ".", ".."))
+    return () if any(map(is_clutter, parts)) else parts
 
 
 def file_entry(path: Path, *parts: str) -> Entry:
@@ -80,7 +91,7 @@ def in_folder(folder: Path, skip: set[Path], parts: tuple[str, ...] = ()) -> Ite
             elif stat.S_ISREG(mode):
                 yield file_entry(path, *name)
             else:
-                yield Entry(name, None, _NOT_PLAIN)
+                yield Entry(name, None, NOT_PLAIN)
         except OSError as error:
             yield Entry(name, None, error)
 
@@ -88,13 +99,13 @@ def in_folder(folder: Path, skip: set[Path], parts: tuple[str, ...] = ()) -> Ite
 def in_zip(archive: zipfile.ZipFile) -> Iterator[Entry]:
     for member in archive.infolist():
         name = name_in_zip(member)
-        parts = tuple(HOST.storable_name(part) for part in name.split("/") if part not in ("", ".", ".."))
-        if not parts or any(map(is_clutter, parts)):
+        parts = parts_in_archive(name)
+        if not parts:
             continue
         if name.endswith("/"):
             yield Entry(parts, None)
         elif stat.S_ISLNK(member.external_attr >> 16):
-            yield Entry(parts, None, _NOT_PLAIN)
+            yield Entry(parts, None, NOT_PLAIN)
         elif obstacle := zip_obstacle(member):
             yield Entry(parts, None, obstacle)
         else:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from fnmatch import fnmatchcase
 
-from judge.languages.entries import is_zip
+from judge.languages.entries import is_archive
 from judge.languages.registry import Languages
 
 _TEST = re.compile(r"(^|/)(tests?/|test_[^/]*$)|(_test|\.test|\.spec|[a-z]Tests?)\.\w+$")
@@ -32,10 +32,10 @@ def is_helper(path: str) -> bool:
 
 
 def likely_programs(paths: Collection[str]) -> list[str]:
-    """Without helpers, and without the files of a zip that lies beside others. It never leaves none."""
+    """Without helpers, and without the files of an archive that lies beside others. It never leaves none."""
     kept = [path for path in paths if not is_helper(path)] or list(paths)
-    fewest_zips = min(map(_zips_around, kept), default=0)
-    return [path for path in kept if _zips_around(path) == fewest_zips]
+    fewest_archives = min(map(_archives_around, kept), default=0)
+    return [path for path in kept if _archives_around(path) == fewest_archives]
 
 
 def with_preferred_name(paths: list[str]) -> list[str]:
@@ -58,7 +58,7 @@ def made_by_tools(paths: Collection[str], languages: Languages) -> set[str]:
     made = {path for path in paths if not outputs.isdisjoint(_folders_around(path))}
     made |= {path for path in paths if path.endswith(".js") and not sites.isdisjoint(_folders_around(path))}
     own = (path for path in paths if path not in made and not is_helper(path))
-    has_program = any(languages.of(path) or languages.is_saved_as_text(path) or is_zip(path) for path in own)
+    has_program = any(languages.of(path) or languages.is_saved_as_text(path) or is_archive(path) for path in own)
     return made if has_program else set()
 
 
@@ -82,6 +82,6 @@ def _folders_around(path: str) -> Iterator[str]:
     yield from (path[: slash.end()] for slash in re.finditer("/", path))
 
 
-def _zips_around(path: str) -> int:
-    """An unpacked zip is a folder with the zip's name."""
-    return sum(map(is_zip, path.split("/")[:-1]))
+def _archives_around(path: str) -> int:
+    """An unpacked archive is a folder with the archive's name."""
+    return sum(map(is_archive, path.split("/")[:-1]))

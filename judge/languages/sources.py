@@ -13,7 +13,7 @@ import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from judge.languages.entries import is_clutter, is_zip
+from judge.languages.entries import is_archive, is_clutter
 from judge.languages.errors import UnclearProgram
 from judge.languages.language import Language, Sources
 from judge.languages.project import is_helper, likely_programs, made_by_tools, with_preferred_name
@@ -35,7 +35,7 @@ def holds_no_plain_program(folder: Path, known: Languages) -> bool:
     """Whether its program can only be a zip, a header or a `.txt` file, because it has no source file but tests."""
     files = own_files_in(folder, known)
     sources = _languages_of(files, known)
-    if any(is_zip(file.name) for file in files):
+    if any(is_archive(file.name) for file in files):
         return all(map(is_helper, _by_path(sources, folder)))
     return not sources and any(known.is_source(file) or known.is_saved_as_text(file) for file in files)
 

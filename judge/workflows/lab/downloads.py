@@ -13,7 +13,7 @@ from pathlib import Path
 from judge.core.errors import UsageError
 from judge.core.verdicts import Decision, Verdict
 from judge.languages.archive import read_entries
-from judge.languages.entries import BROKEN_ZIP, Entry, file_entry, in_folder, in_zip, is_zip
+from judge.languages.entries import BROKEN_ZIP, Entry, file_entry, in_folder, in_zip, is_archive
 from judge.languages.registry import STANDARD, Languages
 from judge.workflows.lab.sites import blackboard, brightspace, canvas, gradescope, moodle
 from judge.workflows.lab.sites.claims import Claim, Listing, Site, some_of
@@ -23,7 +23,7 @@ from judge.workflows.lab.submissions import Submission, submission_of
 MAX_CLASS_MIB = 512  # of source files
 
 _SITES: tuple[Site, ...] = (moodle.claim, blackboard.claim, brightspace.claim, gradescope.claim, canvas.claim)
-_EXTENSION = re.compile(r"(\.tar)?\.[A-Za-z0-9+]{1,5}$")
+_EXTENSION = re.compile(r"(\.tar[-_ ()0-9]*)?\.[A-Za-z0-9+]{1,5}$")
 _FEW = 5  # With more files and folders than this, none is searched for a whole class.
 
 Tops = dict[str, list[Entry]]  # entries by the first part of their path
@@ -195,7 +195,7 @@ class _Sorter:
     def _holds_class(self, top: str, own: list[Entry]) -> bool:
         with ExitStack() as cleanup:
             inside = _inside(own)
-            if is_zip(top) and own[0].open:
+            if is_archive(top) and own[0].open:
                 try:
                     archive = cleanup.enter_context(zipfile.ZipFile(cleanup.enter_context(own[0].open())))
                 except (OSError, *BROKEN_ZIP):
@@ -213,4 +213,4 @@ class _Sorter:
         return any(entry.obstacle or self._is_program(entry.path) for entry in entries)
 
     def _is_program(self, name: str) -> bool:
-        return bool(self.languages.of(name) or self.languages.is_saved_as_text(name) or is_zip(name))
+        return bool(self.languages.of(name) or self.languages.is_saved_as_text(name) or is_archive(name))
