@@ -120,6 +120,7 @@ def test_a_name_matches_only_if_it_is_unique_and_no_id_contradicts_it(lab, rows,
         (MOODLE.replace("100.00", "#REF!"), None, "'#REF!', are not a number"),
         ("a,b\n1,2", None, "a roster is"),
         ("id,name\n1,a\n1,b", None, "lines 2 and 3 have the same id"),
+        ("id;name\n2,02E+11;a\n2,02E+11;b", None, "A spreadsheet has rounded the ids"),
         ('id,name\n1,"a\n2,b', None, "quotation mark"),
         (
             "id,name\n1,Twin\n2,Twin",
@@ -228,3 +229,9 @@ def test_from_download_to_upload():
     record = json.loads(Path("out/grades.json").read_text(encoding="utf-8"))["students"][0]
     assert (record["name"], record["earned"], record["score"]) == ("A, Student", 100, 98)
     assert record["adjustments"] == [{"points": -2, "replaces": False, "comment": "style"}]
+
+
+def test_adjustments_as_r_and_a_german_spreadsheet_write_them(lab):
+    adjust = '"";"student";"points";"comment"\n"1";"a";-0,125;NA\n"2";"a";-1,3750;NA\n"3";"a";NA;"seen"\n'
+    [marks] = graded(lab, [row("a", 50)], adjust=adjust).students
+    assert (marks.score, [change.comment for change in marks.adjustments]) == (48.5, ["", "", "seen"])

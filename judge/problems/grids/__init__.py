@@ -12,10 +12,11 @@ from collections.abc import Iterator
 from judge.core.errors import BadInput
 from judge.problems.grids.brackets import json_lines, list_lines
 from judge.problems.grids.labels import without_labels
-from judge.problems.grids.lines import Form, content_lines, spaced_bits, with_decimal_points
+from judge.problems.grids.lines import TRUTH_VALUES, Form, content_lines, spaced_bits, with_decimal_points
+from judge.problems.grids.printouts import refuse_unreadable_r
 from judge.problems.grids.stream import Row, matrices
 
-__all__ = ["Form", "Row", "read_grids"]
+__all__ = ["TRUTH_VALUES", "Form", "Row", "read_grids"]
 
 _MAX_LINES = 5_000_000
 _MAX_CHARACTERS_A_CELL = 64
@@ -24,6 +25,7 @@ _MAX_CHARACTERS_A_CELL = 64
 def read_grids(text: str, form: Form) -> Iterator[tuple[int, Iterator[Row]]]:
     """Yield each matrix's size and rows. Read all the rows before asking for the next matrix."""
     _refuse_past_limits(text, form)
+    refuse_unreadable_r(text, form)
     lines = json_lines(text) or content_lines(text)
     lines = list_lines(lines) or without_labels(with_decimal_points(lines, form), form)
     return matrices(spaced_bits(lines) if form.bits else lines, form)

@@ -13,12 +13,16 @@ from protocols.violations import quote
 
 _CORNERS = ("", "id", "index", "row", "name", "no", "no.", "#", "label", "ornament", "keyhole", "element")
 _FIRST_FIELD = re.compile(r'"[^"]+"|[^,;\t"]+(?=[;\t]|,\S)')
+# What pandas and R call a column of row labels that they have read back. It follows the new labels' empty corner.
+_OLD_LABELS = re.compile(r'(?:"")?([,;\t]| +)"?(?:Unnamed: 0|X|index|\.\.\.1)"?(?=\1|\s)')
 _REMEDY = "remove the labels, or label both rows and columns and leave the corner empty"
 
 
 def without_labels(lines: list[Line], form: Form) -> list[Line]:
-    lines = _with_one_size(joined_blocks(lines), form)
+    lines = _with_one_size(joined_blocks(_with_one_label(lines)), form)
     table = lines[:-1] if form.several and lines and lines[-1].words() == ["0"] else lines
+    if cell := _labelled_cell(table):
+        return _with_size([], [cell], form)
     named = _named_rows(table, form)
     if named is not None:
         return named
@@ -42,6 +46,28 @@ def without_labels(lines: list[Line], form: Form) -> list[Line]:
     if size and header and len(body) < form.size(size[0].words()[0], size[0].number):
         start -= 1  # The line is needed as a row, so its text is a mistake in a cell.
     return size + lines[start:]
+
+
+def _with_one_label(lines: list[Line]) -> list[Line]:
+    """A table that was saved, read and saved again has two columns of row labels."""
+    old = _OLD_LABELS.match(lines[0].text) if lines else None
+    if not old:
+        return lines
+    header, *rows = lines
+    header = Line(header.number, header.text[old.end() :])
+    if len(list(filter(None, _fields(header)))) != len(rows):
+        return lines  # It is a column of cells that has such a name.
+    separator = old[1].strip(" ") or None
+    return [header, *(Line(number, text.split(separator, 1)[-1]) for number, text in rows)]
+
+
+def _labelled_cell(lines: list[Line]) -> Line | None:
+    """The cell of a 1 by 1 table, whose column's label, 1, looks like N."""
+    if len(lines) != 2 or lines[0].words() != ["1"] or lines[1].words()[:-1] != ["1"]:
+        return None
+    if _padding(lines[0]) > _padding(lines[1]):
+        return _after(lines[1], 1)
+    raise BadInput("N is 1, but this row has 2 cells; if the first is a label, remove it", lines[1].number)
 
 
 def _with_one_size(lines: list[Line], form: Form) -> list[Line]:

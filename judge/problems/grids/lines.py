@@ -9,8 +9,15 @@ from judge.core.errors import BadInput
 from protocols.violations import excerpt, quote
 
 SIZE = re.compile(r"\+?([0-9]+)(?:\.0*)?|[1-9]\.[0-9]{1,30}[eE]\+0?[0-9]")
+# A spreadsheet writes these in its own language.
+TRUTH_VALUES = {
+    **dict.fromkeys(("false", "falsch", "faux", "falso"), "0"),
+    **dict.fromkeys(("true", "wahr", "vrai", "verdadero", "verdadeiro", "vero"), "1"),
+}
+_NUMBER = r"[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:e[-+]?[0-9]+)?%?"
+_RUN_TOGETHER = r"[0-9.]+e[-+][0-9.]+e[-+][-+0-9.e]+"  # in columns of a fixed width that is too small
 # What was meant as a cell, legal or not.
-_VALUE = re.compile(r"[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:e[-+]?[0-9]+)?%?|true|false|nan?|-?inf", re.IGNORECASE)
+_VALUE = re.compile("|".join([_NUMBER, _RUN_TOGETHER, "nan?|-?inf", *TRUTH_VALUES]), re.IGNORECASE)
 # A sign that touches what comes before it is not a comment: 40% is a cell, and a spreadsheet writes #REF! in one.
 _COMMENT = re.compile(r"^\s*(?:#(?![,;\t])|%|//)|\s(?:#(?![A-Z/0]+[!?]|N/A)|//|% +[^\W\d])")
 _NOTHING = re.compile(
@@ -19,6 +26,15 @@ _NOTHING = re.compile(
 _NAMED_SIZE = re.compile(r"\s*(?:n|size)\s*[=:,;\s]\s*([0-9]+)[\s,;]*", re.IGNORECASE)
 _UNNAMED_CORNER = re.compile(r'^"?Unnamed: 0"?(?=[,;\t])')  # pandas calls an empty corner so when it reads one.
 _LEFT_OUT = re.compile(r"(?:^|[\s,])\.\.\.?(?:[\s,]|$)")
+_PLAIN_SIGNS = {
+    **dict.fromkeys(range(0x2500, 0x2580), "-"),  # the lines of a box
+    **dict.fromkeys(map(ord, "│┃║┆┊"), "|"),
+    ord("…"): "...",
+}
+_QUOTED_DECIMAL = re.compile(r'"([0-9]+),([0-9]+(?:[eE][-+][0-9]+|\s?%)?)"')
+# A whole number has only zeros after a decimal comma, as in 15,00;1,00, unless it has an exponent.
+_WHOLE_DECIMAL = re.compile(r'(?:^|[;\t"])[0-9]+,0+(?:[eE]\+00)?"?[;\t]|"[0-9]+,0+"|(?:^| )[0-9]+,00+ +[0-9]+,00')
+_SCIENTIFIC_DECIMAL = re.compile(r'(?:^|[\s;"])[0-9],[0-9]{2,}[eE]\+[0-9]')
 _MAX_TITLE_LENGTH = 100_000
 
 
@@ -80,9 +96,11 @@ def is_value(word: str) -> bool:
 
 
 def content_lines(text: str) -> list[Line]:
-    """Without comments, ruled lines and the bars of a Markdown table."""
+    """Without comments, ruled lines and the bars of a table."""
     lines = []
     for number, line in enumerate(text.split("\n"), 1):
+        if not line.isascii():
+            line = line.translate(_PLAIN_SIGNS)
         if ("#" in line or "%" in line or "/" in line) and (comment := _COMMENT.search(line)):
             line = line[: comment.start()]
         if _NOTHING.fullmatch(line):
@@ -104,15 +122,15 @@ def content_lines(text: str) -> list[Line]:
 def with_decimal_points(lines: list[Line], form: Form) -> list[Line]:
     if not _has_decimal_commas(lines, form):
         return lines
+    if any(_QUOTED_DECIMAL.search(line.text) for line in lines):  # The other commas stand between cells.
+        return [Line(number, _QUOTED_DECIMAL.sub(r"\1.\2", text)) for number, text in lines]
     return [Line(number, re.sub(r"(?<=[0-9]),(?=[0-9])", ".", text)) for number, text in lines]
 
 
 def _has_decimal_commas(lines: list[Line], form: Form) -> bool:
     if not form.fractions:
-        # Whole numbers can only have zeros after the comma, as in 15,00;1,00.
-        whole = r'(?:^|[;\t"])[0-9]+,0+(?:[eE]\+00)?"?[;\t]|"[0-9]+,0+"'
         rows = [text[:200] for _, text in lines[-2:]]
-        return len(rows) == 2 and all(re.search(whole, row) and not re.search(r"\d,0*[1-9]", row) for row in rows)
+        return len(rows) == 2 and all(map(_has_whole_decimals, rows))
     text = _joined(lines)
     if "," not in text or re.search(r"(?<!\w)0?\.[0-9]|\.[0-9]{1,30}[eE%]", text):
         return False
@@ -120,6 +138,12 @@ def _has_decimal_commas(lines: list[Line], form: Form) -> bool:
         return not re.search(r"%,[0-9]", text)
     # No cell is 0, so a comma between a zero and a digit can only be a decimal comma.
     return bool(re.search(r'(?<![0-9])0,[0-9]|(?:^|[;\t"])[0-9],[0-9]+[eE]-[0-9]+[;\t"]', text, re.MULTILINE))
+
+
+def _has_whole_decimals(row: str) -> bool:
+    if _SCIENTIFIC_DECIMAL.search(row):
+        return "." not in row
+    return bool(_WHOLE_DECIMAL.search(row)) and not re.search(r"\d,0*[1-9]", row)
 
 
 def _joined(lines: list[Line]) -> str:

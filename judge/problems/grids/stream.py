@@ -135,6 +135,8 @@ def _rows(words: _Words, n: int) -> Iterator[Row]:
         if len(row.cells) < n:
             found = index * n + len(row.cells)
             ends = f"the file ends after {found:,} of the {n * n:,} cells that N = {n} needs"
+            if not found and len(words.lines) == 1:
+                ends += "; if this number is the only cell, write 1 on a line above it"
             raise _odd_row(words, n) or BadInput(ends, words.line)
         yield row
 

@@ -11,7 +11,7 @@ from typing import Any, Callable
 
 from judge.core.errors import BadInput
 from judge.core.problem import Exchange, Picture, Problem, Shortcut
-from judge.problems.grids import Form, Row, read_grids
+from judge.problems.grids import TRUTH_VALUES, Form, Row, read_grids
 from judge.problems.indices import cuts
 from judge.problems.tournament.adversary import TournamentAdversary
 from judge.problems.tournament.families import FAMILIES
@@ -194,7 +194,7 @@ def _from_rows(n: int, rows: Iterator[Row]) -> Relation:
 
 
 def _bit(cell: str, a: int, b: int, line: int) -> str:
-    spellings: dict[Any, str] = {0: "0", 1: "1", "false": "0", "true": "1"}
+    spellings: dict[Any, str] = {0: "0", 1: "1", **TRUTH_VALUES}
     try:
         return spellings[cell.lower() if cell.isalpha() else float(cell)]
     except (KeyError, ValueError):

@@ -60,6 +60,7 @@ def _find(student: str, rows: Sequence[Marks]) -> Marks:
 
 
 def _adjustment(points: str, comment: str) -> Adjustment:
+    points, comment = ("" if cell == "NA" else cell for cell in (points, comment))  # R writes NA in an empty cell.
     if comment and not points:
         return Adjustment(0, False, comment)
     text = points.removeprefix("'").replace("\N{MINUS SIGN}", "-").replace("\N{EN DASH}", "-")

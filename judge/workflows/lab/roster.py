@@ -12,6 +12,10 @@ _CANVAS_OTHER_IDS = ("sis user id", "sis login id", "integration id")
 _CANVAS_TEST_STUDENT = ("student, test", "test student")
 _MOODLE_ID = re.compile(r"[^\W\d][^0-9]*([0-9]+)")  # "Participant 12", in any language
 _MOODLE_STATUS = ("status", "statut", "estado", "estat", "stato", "stav", "durum", "статус", "状态", "ステータス")
+_ROUNDED_ID = re.compile(r"[0-9][.,][0-9]+E\+[0-9]+")
+_ROUNDED_ADVICE = (
+    ". A spreadsheet has rounded the ids: use the file as it was downloaded, or import that column as text"
+)
 _YEAR = re.compile(r"\d{4}")
 _LENGTH_OF_TIME = re.compile(r"\d\s+[^\W\d]")  # such as "2 hours"
 
@@ -62,7 +66,8 @@ def parse_roster(text: str, column: str | None) -> Roster:
         if not member.id:
             raise UsageError(f"line {member.line}: the student has no id")
         if lines.setdefault(member.id, member.line) != member.line:
-            raise UsageError(f"lines {lines[member.id]} and {member.line} have the same id, {member.id}")
+            advice = _ROUNDED_ADVICE if _ROUNDED_ID.fullmatch(member.id) else ""
+            raise UsageError(f"lines {lines[member.id]} and {member.line} have the same id, {member.id}{advice}")
     return roster
 
 

@@ -13,7 +13,8 @@ from judge.files import read_text
 
 MAX_SHEET_MIB = 32
 _MAX_TITLE_ROWS = 10
-_NUMBER = re.compile(r"[0-9]{1,9}(\.[0-9]*|,[0-9]{1,2})?|\.[0-9]+")  # 1,000 could mean two things.
+_NUMBER = re.compile(r"[0-9]{1,9}(\.[0-9]*|,[0-9]+)?|\.[0-9]+")
+_MAY_BE_THOUSANDS = re.compile(r"[1-9][0-9]{0,2},[0-9]{3}")
 _WORKBOOK = ("PK\x03\x04", "ÐÏ\x11à")  # how .xlsx and .ods files start, and .xls files
 
 
@@ -37,8 +38,9 @@ def plain(text: str) -> str:
 
 
 def number(cell: str) -> float | None:
-    """It has no sign, and it may have a decimal comma."""
-    return float(cell.replace(",", ".")) if _NUMBER.fullmatch(cell.strip()) else None
+    """It has no sign, and it may have a decimal comma. 1,000 could mean two things, so it is no number."""
+    text = cell.strip()
+    return float(text.replace(",", ".")) if _NUMBER.fullmatch(text) and not _MAY_BE_THOUSANDS.fullmatch(text) else None
 
 
 def read_csv(path: Path) -> str:
