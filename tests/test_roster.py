@@ -235,3 +235,8 @@ def test_adjustments_as_r_and_a_german_spreadsheet_write_them(lab):
     adjust = '"";"student";"points";"comment"\n"1";"a";-0,125;NA\n"2";"a";-1,3750;NA\n"3";"a";NA;"seen"\n'
     [marks] = graded(lab, [row("a", 50)], adjust=adjust).students
     assert (marks.score, [change.comment for change in marks.adjustments]) == (48.5, ["", "", "seen"])
+
+
+def test_canvas_saved_again_by_r_keeps_its_full_marks():
+    roster = parse_roster("Student,ID,Lab 1 (501)\nNA,NA,Manual Posting\nPoints Possible,NA,20\nA,1001,NA\n", None)
+    assert (roster.maximum, [member.id for member in roster.members]) == ("20", ["1001"])

@@ -9,7 +9,7 @@ from judge.tables import within
 from judge.workflows.lab.groups import total
 from judge.workflows.lab.marks import Adjustment, Marks
 from judge.workflows.lab.matching import plain_ids, spellings
-from judge.workflows.lab.sheets import number, parse_sheet, read_csv
+from judge.workflows.lab.sheets import number, parse_sheet, read_csv, without_na
 
 _SMALL_SHARE = 0.25  # A new mark below this share of full marks may be an addition that has lost its sign.
 
@@ -41,7 +41,7 @@ def read_adjustments(path: Path, rows: Sequence[Marks]) -> tuple[Entry, ...]:
             student, points, comment = ("" if place is None else row[place].strip() for place in places)
             with within(f"line {line}"):
                 owner = _find(student, rows)
-                entries.append(Entry(owner.student, owner.id, _adjustment(points, comment)))
+                entries.append(Entry(owner.student, owner.id, _adjustment(without_na(points), without_na(comment))))
         return tuple(entries)
 
 
@@ -60,7 +60,6 @@ def _find(student: str, rows: Sequence[Marks]) -> Marks:
 
 
 def _adjustment(points: str, comment: str) -> Adjustment:
-    points, comment = ("" if cell == "NA" else cell for cell in (points, comment))  # R writes NA in an empty cell.
     if comment and not points:
         return Adjustment(0, False, comment)
     text = points.removeprefix("'").replace("\N{MINUS SIGN}", "-").replace("\N{EN DASH}", "-")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from judge.core.errors import UsageError
-from judge.workflows.lab.sheets import Sheet, number, parse_sheet, plain
+from judge.workflows.lab.sheets import Sheet, number, parse_sheet, plain, without_na
 
 _CANVAS_ASSIGNMENT = re.compile(r"(?P<title>.*) \((?P<id>[0-9]+)\)", re.DOTALL)
 _CANVAS_OTHER_IDS = ("sis user id", "sis login id", "integration id")
@@ -105,13 +105,13 @@ def _canvas(sheet: Sheet, column: str | None) -> Roster:
     members = []
     for line, row in sheet.rows.items():
         name = ", ".join(filter(None, (cell.strip() for cell in row[:id_place])))
-        if row[id_place].strip():
+        if without_na(row[id_place].strip()):
             others = tuple(row[place].strip() for place in other_places)
             is_test = plain(name) in _CANVAS_TEST_STUDENT
             members.append(Member(line, row[id_place].strip(), name, others, is_test_student=is_test))
-        elif name and not members:  # "Points Possible". The row of posting policies has no name.
+        elif without_na(name) and not members:  # "Points Possible". The row of posting policies has no name.
             points = row
-        elif name:
+        elif without_na(name):
             raise UsageError(f"line {line}: the student has no id")
     titles = {
         place: heading.strip()

@@ -37,6 +37,11 @@ def plain(text: str) -> str:
     return " ".join(text.casefold().split())
 
 
+def without_na(cell: str) -> str:
+    """R writes NA in an empty cell."""
+    return "" if cell == "NA" else cell
+
+
 def number(cell: str) -> float | None:
     """It has no sign, and it may have a decimal comma. 1,000 could mean two things, so it is no number."""
     text = cell.strip()
