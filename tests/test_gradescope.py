@@ -14,7 +14,7 @@ import time
 from pathlib import Path
 
 import pytest
-from support import EXAMPLES, JUDGE, RIGHT, ROOT, cli, cli_json, need, need_sandbox, refusal, write
+from support import EXAMPLES, JUDGE, RIGHT, ROOT, cli, cli_json, need, need_sandbox, write
 
 from judge.process.linux import accounts
 from judge.process.linux.quota import most_workers
@@ -175,8 +175,6 @@ def test_the_export_says_what_will_not_fit():
     warnings = " ".join(cli("export", "lab.toml", "--format=gradescope", "made", status=0).stderr.split())
     assert "add up to 400 s" in warnings
     assert "may use 1,024 MiB" in warnings
-    write("lab.toml", f"{SMALL_LAB}inputs = ['{EXAMPLES}/tests/*.in']")
-    assert "paths from the lab file" in " ".join(refusal("export", "lab.toml", "--format=gradescope", "other").split())
 
 
 @as_root

@@ -1,5 +1,6 @@
 """An outside interactor as a task: from an interactor file, or from the options of `judge connect`."""
 
+import glob
 import os
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -13,7 +14,7 @@ from judge.tables import LIST, NUMBER, TEXT, check_keys, list_of, read_toml, wit
 from judge.tasks.generating import CommandGenerator
 from judge.tasks.interactor import InteractorReferee, read_test
 from judge.tasks.other_tools import refuse_other_tools
-from judge.tasks.task import Statement, Task
+from judge.tasks.task import Statement, Task, files_under
 from judge.tasks.testdata import DataSource
 from judge.tasks.tools import Tool
 from judge.tasks.validation import InputValidator, Validation
@@ -23,7 +24,7 @@ DEFAULT_SECONDS = 2.0
 DEFAULT_PASSES = 20  # Nothing declares a lone interactor multi-pass, so this only ends an endless game.
 _KEYS = {
     **dict.fromkeys(["style", "interactor", "checker", "generator", "validator", "statement"], TEXT),
-    **dict.fromkeys(["tests", "sizes", "include"], LIST),
+    **dict.fromkeys(["tests", "sizes", "include", "files"], LIST),
     **dict.fromkeys(["time_limit", "memory_limit", "interactor_time_limit", "validation_passes"], NUMBER),
 }
 
@@ -68,6 +69,7 @@ def load(key: str) -> Task:
         )
         task = connect(connection, printable(path.stem))
         tests = _tests(home, list_of(str, fields, "tests"))
+        listed = _listed_files(home, list_of(str, fields, "files"))
         if tests and connection.style == CODEJAM:
             raise UsageError("a Code Jam tool makes its own data, so it takes no tests")
     data = [file for test in tests for file in (test.input, test.answer) if file]
@@ -77,7 +79,7 @@ def load(key: str) -> Task:
         time_limit=fields.get("time_limit", DEFAULT_SECONDS),
         memory_mib=fields.get("memory_limit", DEFAULT_MEMORY_MIB),
         statement=Statement(text=fields.get("statement", "")),
-        files=(path, *task.files, *data),
+        files=(path, *task.files, *listed, *data),
         tests=tests or task.tests,
     )
 
@@ -137,6 +139,16 @@ def _check(connection: Connection) -> None:
     for folder in connection.include:
         if not os.path.isdir(folder):
             raise UsageError(f"there is no folder {folder} to include")
+
+
+def _listed_files(home: Path, patterns: list[str]) -> list[Path]:
+    found = []
+    for pattern in patterns:
+        names = sorted(glob.glob(pattern, root_dir=home, recursive=True))
+        if not names:
+            raise UsageError(f"files: no file matches '{pattern}'")
+        found += [file for name in names for file in files_under(home / name)]
+    return list(dict.fromkeys(found))
 
 
 def _tests(home: Path, patterns: list[str]) -> tuple[Test, ...]:

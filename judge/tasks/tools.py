@@ -23,6 +23,7 @@ from judge.process.system import HOST
 from judge.process.talk import run_tool
 
 TOOL_MEMORY_MIB = 2048
+_SYSTEM_FOLDERS = ("/bin", "/dev", "/etc", "/lib", "/proc", "/sbin", "/sys", "/usr")
 
 
 @dataclass(frozen=True)
@@ -55,8 +56,10 @@ class Tool:
         else:
             scripts = [Path(word) for word in self.words if os.path.isfile(word) and language_of(word)]
             own, words = [file for script in scripts for file in files_named(find_sources(script))], self.words
-        paths = [Path(word).absolute() for word in words if os.path.exists(word)]
-        return [*own, *(path for path in paths if shutil.which(path.name) != str(path))]
+        named = (Path(self.folder or "", path).absolute() for path in map(path_in, words) if path)
+        paths = [path for path in named if os.path.exists(path)]
+        home = Path(self.folder or "").absolute()
+        return [*own, *(path for path in paths if not is_the_machines(path, home))]
 
     def program(self) -> Program:
         """Runs in a worker. The first call builds the tool, and later ones find it in the cache."""
@@ -69,17 +72,39 @@ class Tool:
 
 def files_read(tools: Iterable[Tool]) -> list[Path]:
     """The user's files that the compilers read, also those that only a macro or CPATH names. Runs in a worker."""
-    searched = [folder for name in cpp.LANGUAGE.search_paths for folder in folders_in(name)]
     found = []
     for tool in tools:
         program = tool.program()
         if program.build and program.folder:
-            own_folders = [Path(folder).resolve() for folder in (*tool.include, *searched)]
+            own_folders = [folder.resolve() for folder in header_folders(tool)]
             for name in inputs_of(Path(program.build)).files:
                 file = Path(program.folder, name).resolve()
                 if not os.path.isabs(name) or any(map(file.is_relative_to, own_folders)):
                     found.append(file)
     return [file for file in dict.fromkeys(found) if file.is_file()]
+
+
+def is_the_machines(path: Path, home: Path) -> bool:
+    """Such as /bin/sh. `home` has the user's own files, even if it lies in /usr."""
+    if path.is_relative_to(home) and home != home.parent:
+        return shutil.which(path.name) == str(path)
+    return is_on_the_path(path) or any(map(path.is_relative_to, _SYSTEM_FOLDERS))
+
+
+def is_on_the_path(path: Path) -> bool:
+    found = shutil.which(path.name)
+    return found is not None and os.path.isabs(found) and os.path.samefile(found, path)
+
+
+def header_folders(tool: Tool) -> list[Path]:
+    """The user's folders in which its compiler looks, by `include` or by a variable such as CPATH."""
+    searched = [folder for name in cpp.LANGUAGE.search_paths for folder in folders_in(name)]
+    return [Path(folder) for folder in (*tool.include, *searched)]
+
+
+def path_in(word: str) -> str:
+    """The part of an argument that may be a path: all of it, or the value in `--name=value`."""
+    return word.partition("=")[2] if word.startswith("-") and "=" in word else word
 
 
 def _split(text: str) -> list[str]:

@@ -2,11 +2,9 @@
 
 import json
 import os
-import shutil
 import signal
 import stat
 import sys
-import tempfile
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -17,17 +15,14 @@ from judge.core.verdicts import Verdict
 from judge.engine.options import Options
 from judge.engine.session import NoSandbox, Session
 from judge.files import write_text
-from judge.languages.configuring import read_tables
 from judge.process.system import SYSTEM
-from judge.tasks.copying import FOLDER as PROBLEM_FOLDER
 from judge.workflows.lab.autograder_results import results_of
 from judge.workflows.lab.explaining import explain_failures
 from judge.workflows.lab.grading import Grading
-from judge.workflows.lab.handout.language_copy import LANGUAGE_FOLDER
 from judge.workflows.lab.journal import Memory
-from judge.workflows.lab.labfile import Lab, read_lab
+from judge.workflows.lab.labfile import Lab
 from judge.workflows.lab.marks import Marks
-from judge.workflows.lab.parcel import allow_running
+from judge.workflows.lab.parcel import unpacked_lab
 from judge.workflows.lab.submissions import Submission, read_one
 
 SETTINGS = "settings.json"
@@ -56,10 +51,8 @@ def run_autograder(source: Path, root: Path, seconds: float) -> None:
 def _grade(source: Path, root: Path, results: Path, deadline: float) -> None:
     settings = json.loads((source / SETTINGS).read_text())
     with ExitStack() as cleanup, Session(Options(sandbox=settings["sandbox"])) as session:
-        allow_running(source / PROBLEM_FOLDER)
-        tables = read_tables(settings["languages"], cleanup.enter_context(_open_copy(source / LANGUAGE_FOLDER)))
-        session.hide(source, root, results.parent)
-        lab = read_lab(session, source / settings["lab"], settings["problem"], tables=tables)
+        session.hide(root, results.parent)
+        lab = cleanup.enter_context(unpacked_lab(session, source, settings["languages"], settings["fixed_paths"]))
         if sandbox := session.settings().sandbox:
             cleanup.enter_context(_closed(SYSTEM.sandbox_cannot_hide(sandbox.hidden)))
         run = _Run(session, lab, read_one("student", root / "submission", session.languages), results)
@@ -98,18 +91,6 @@ class _Run:
 def _judge_failed(marks: Marks) -> bool:
     """A group that is not finished yet has no score either."""
     return any(item and item.verdict is Verdict.JE for item in (marks.obstacle, *marks.cases))
-
-
-@contextmanager
-def _open_copy(folder: Path) -> Iterator[Path]:
-    """A new parent for a folder that programs need. They can read nothing where it lies."""
-    with tempfile.TemporaryDirectory(prefix="judge-languages-", dir="/tmp") as name:  # TMPDIR may be closed to them.
-        home = Path(name)
-        if folder.is_dir():
-            shutil.copytree(folder, home / folder.name)
-        for path in (home, *home.rglob("*")):
-            path.chmod(0o755)
-        yield home
 
 
 @contextmanager

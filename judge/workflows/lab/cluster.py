@@ -7,12 +7,15 @@ from asyncio import CancelledError
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from judge.core.errors import UsageError
 from judge.languages.configuring import Tables
+from judge.languages.flags import with_full_paths
 from judge.workflows.lab import remote
 from judge.workflows.lab.grading import Grading
+from judge.workflows.lab.language_copy import copy_languages, fixed_paths_in
 from judge.workflows.lab.parcel import pack
 from judge.workflows.lab.submissions import Submission, uploads_of
 from protocols.violations import printable
@@ -52,11 +55,7 @@ def grade_on_cluster(client: Any, grading: Grading, submissions: Sequence[Submis
     pending = {digest: upload for digest, upload in uploads.items() if grading.has_work(digest)}
     if not pending:
         return
-    session, lab, run_id = grading.session, grading.lab, uuid.uuid4().hex
-    rules = tuple(tuple(item.rules for item in group.unseeded) for group in lab.groups)
-    order = remote.Order(
-        pack(session, lab, grading.seed), replace(session.options, jobs=1), tables, grading.setting, rules
-    )
+    run_id, order = uuid.uuid4().hex, make_order(grading, tables)
     works = {
         digest: pickle.dumps(remote.Work(own.files, own.main, grading.known(digest))) for digest, own in pending.items()
     }
@@ -77,6 +76,16 @@ def grade_on_cluster(client: Any, grading: Grading, submissions: Sequence[Submis
         with suppress(Exception, CancelledError):  # A worker that does not hear this tidies up later by itself.
             if client.status == "running":
                 client.sync(client.run, remote.end_run, run_id, on_error="ignore", callback_timeout=_PATIENCE_SECONDS)
+
+
+def make_order(grading: Grading, tables: Tables) -> remote.Order:
+    """`tables` are those of `judge.toml`."""
+    session, lab = grading.session, grading.lab
+    languages = copy_languages(lab.path, is_public=False, with_local=bool(tables))
+    flags = with_full_paths(session.options.flags, Path.cwd())
+    languages.fixed_paths += fixed_paths_in(flags)
+    parcel = pack(session, lab, grading.seed, languages)
+    return remote.Order(parcel, replace(session.options, jobs=1, flags=flags), grading.setting)
 
 
 def _send(client: Any, run_id: str, order: bytes, works: dict[str, bytes]) -> dict[Any, str]:

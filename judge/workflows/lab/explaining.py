@@ -13,7 +13,8 @@ from judge.engine.options import Options
 from judge.engine.pool import Job
 from judge.engine.sanitizing import with_crash_sites
 from judge.engine.session import Trial
-from judge.workflows.lab.grading import Failed, Grading, with_short_paths
+from judge.workflows.lab.findings import Failed
+from judge.workflows.lab.grading import Grading, with_short_paths
 from judge.workflows.lab.marks import SmallFailure
 from judge.workflows.lab.rerun import form_options
 from judge.workflows.lab.submissions import Submission, uploads_of

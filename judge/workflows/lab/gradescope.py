@@ -3,7 +3,6 @@
 import ast
 import json
 import shutil
-import tomllib
 import zipfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -15,10 +14,9 @@ from judge.files import make_empty_folder, write_bytes
 from judge.languages.registry import LANGUAGES, Languages
 from judge.languages.toolchains import tools_of
 from judge.workflows.lab.autograding import SETTINGS
-from judge.workflows.lab.handout.language_copy import LANGUAGE_FOLDER, public_languages
 from judge.workflows.lab.handout.plugin_copy import outside_needs
-from judge.workflows.lab.handout.toml_text import toml_text
 from judge.workflows.lab.labfile import Lab, read_lab
+from judge.workflows.lab.language_copy import copy_languages
 from judge.workflows.lab.parcel import pack
 from judge.workflows.lab.seeds import draw_seed
 from judge.workflows.portable import portable_judge
@@ -42,19 +40,13 @@ _PACKAGES = {
 def export_autograder(lab_file: Path, folder: Path, sandbox: bool, warn: Callable[[str], None]) -> Path:
     with Session(Options()) as session:
         lab = read_lab(session, lab_file)
-        files = portable_judge(with_reference=True)
+        languages = copy_languages(lab_file, is_public=False)
         # Each submission is graded on a machine of its own, so all must be handed the same seed.
-        taken = {LANGUAGE_FOLDER, SETTINGS, *(path.partition("/")[0] for path in files)}
-        parcel = pack(session, lab, draw_seed(), taken)
-    for warning in (*lab.warnings, *_misfits(lab), *_plugin_warnings(lab)):
+        parcel = pack(session, lab, draw_seed(), languages)
+    for warning in (*lab.warnings, *_misfits(lab), *_plugin_warnings(lab), *languages.warnings):
         warn(warning)
-    # The autograder gets the language tables apart from the lab, because it must move the files that they name.
-    tables, language_files = public_languages(lab_file, warn)
-    fields = tomllib.loads(parcel.files[parcel.lab].decode())
-    fields.pop("language", None)
-    settings = {"format": FORMAT, "sandbox": sandbox, "lab": parcel.lab, "problem": parcel.problem, "languages": tables}
-    files |= parcel.files | {parcel.lab: toml_text(fields), SETTINGS: f"{json.dumps(settings)}\n".encode()}
-    files |= {place: file.read_bytes() for place, file in language_files.items()}
+    settings = {"format": FORMAT, "sandbox": sandbox, "languages": parcel.tables, "fixed_paths": parcel.fixed_paths}
+    files = portable_judge(with_reference=True) | parcel.files | {SETTINGS: f"{json.dumps(settings)}\n".encode()}
     make_empty_folder(folder)
     for name, data in files.items():
         write_bytes(folder / name, data)

@@ -5,24 +5,21 @@ import pickle
 import tempfile
 import threading
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
 from judge.core.errors import JudgeError
-from judge.core.facts import Rules
 from judge.core.results import CaseResult
 from judge.engine.options import Options
 from judge.engine.session import Session
 from judge.files import write_bytes
 from judge.languages.archive import Upload
-from judge.languages.configuring import Tables
 from judge.languages.program import PACKAGES_FOLDER
 from judge.workflows.lab.explaining import explain_failures
 from judge.workflows.lab.grading import Grading
 from judge.workflows.lab.journal import Memory
-from judge.workflows.lab.labfile import read_lab
-from judge.workflows.lab.parcel import Parcel, allow_running
+from judge.workflows.lab.parcel import Parcel, unpacked_lab
 from judge.workflows.lab.submissions import Submission
 
 _IDLE_SECONDS = 60.0  # A caller that is killed cannot end its run, so an unused bench closes by itself.
@@ -34,9 +31,7 @@ class Order:
 
     parcel: Parcel
     options: Options
-    tables: Tables
     setting: str  # the caller's, so that results get the keys of its journal
-    rules: tuple[tuple[Rules, ...], ...]  # of each group's cases; a package's time limit may come from a measurement
 
 
 @dataclass(frozen=True)
@@ -77,19 +72,15 @@ class _Bench:
     """A lab that is unpacked and loaded. That takes about as long as a submission, so it lasts for the run."""
 
     def __init__(self, order: Order) -> None:
+        parcel = order.parcel
         with ExitStack() as cleanup:
             folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="judge-cluster-")))
-            for name, data in order.parcel.files.items():
+            for name, data in parcel.files.items():
                 write_bytes(folder / "lab" / name, data)
-            allow_running(folder / "lab")
             session = cleanup.enter_context(Session(order.options))
             session.hide(folder)
-            lab = read_lab(session, folder / "lab" / order.parcel.lab, order.parcel.problem, tables=order.tables)
-            groups = []
-            for group, rules in zip(lab.groups, order.rules, strict=True):
-                items = (replace(item, rules=own) for item, own in zip(group.unseeded, rules, strict=True))
-                groups.append(replace(group, unseeded=tuple(items)))
-            self._grading = Grading(session, replace(lab, groups=tuple(groups)), Memory(0), folder / "work", _ignore)
+            lab = cleanup.enter_context(unpacked_lab(session, folder / "lab", parcel.tables, parcel.fixed_paths))
+            self._grading = Grading(session, lab, Memory(0), folder / "work", _ignore)
             self._grading.setting = order.setting
             self.close = cleanup.pop_all().close
 

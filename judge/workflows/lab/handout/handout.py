@@ -1,6 +1,5 @@
 """Gathers a handout, proves that its lab reads as the instructor's public groups do, and writes it."""
 
-import glob
 import os
 import shutil
 import tempfile
@@ -8,26 +7,26 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-from judge.core.cases import Generated, Test
+from judge.core.cases import Generated
 from judge.core.errors import JudgeError, UsageError
 from judge.engine.options import Options
 from judge.engine.session import Session
 from judge.files import make_empty_folder, write_bytes, write_failure
 from judge.languages.registry import LANGUAGES
 from judge.tables import read_toml
+from judge.tasks.copying import Files
 from judge.tasks.expectations import Timing
+from judge.tasks.toml_text import toml_text
 from judge.workflows.lab.groups import Group, total
 from judge.workflows.lab.handout.archive import judge_archive
-from judge.workflows.lab.handout.language_copy import public_languages
-from judge.workflows.lab.handout.problem_copy import STATEMENT_FOLDERS, Files, public_problem
-from judge.workflows.lab.handout.toml_text import toml_text
+from judge.workflows.lab.handout.problem_copy import STATEMENT_FOLDERS, public_problem
 from judge.workflows.lab.keys import SETTINGS
 from judge.workflows.lab.labfile import Lab, read_lab
+from judge.workflows.lab.language_copy import copy_languages
+from judge.workflows.lab.parcel import LAB_FILE, copy_groups
 from judge.workflows.starter import starter_name, starter_text
 
-LAB_FILE = "lab.toml"
 _PUBLIC_KEYS = ("title", "late_penalty", *SETTINGS)  # A key that is not named here stays secret.
 
 
@@ -61,10 +60,12 @@ def gather_handout(lab_file: Path, warn: Callable[[str], None]) -> Handout:
                 fields["time_limit"] = session.rules(lab.task, Options()).limits.cpu_seconds
         if withheld := total([lab.withheld_points, *(group.points for group in lab.groups if group.hidden)]):
             fields["withheld_points"] = withheld
-        fields["language"], language_files = public_languages(lab_file, warn)
-        inputs = _input_places(groups)
-        fields["group"] = [_public_table(group, table, inputs) for group, table in public]
-        files |= language_files | {place: file for file, place in inputs.items()} | {LAB_FILE: toml_text(fields)}
+        languages = copy_languages(lab_file, is_public=True)
+        for warning in languages.warnings:
+            warn(warning)
+        fields["language"] = languages.tables
+        fields["group"], inputs = copy_groups(public)
+        files |= languages.files | inputs | {LAB_FILE: toml_text(fields)}
         copy = _read_back(session, files, groups)
     if not lab.task.has_own_rules:
         warn("students get the interactor and its tools as they are; make sure that these hold no solution")
@@ -89,21 +90,6 @@ def write_files(files: Files, folder: Path) -> None:
                 path.chmod(0o755)
         except OSError as error:
             raise write_failure(path, error) from None
-
-
-def _input_places(groups: Sequence[Group]) -> dict[Path, str]:
-    items = [item for group in groups for item in group.unseeded if item.file]
-    answers = [item.case.answer for item in items if isinstance(item.case, Test)]
-    files = [file for file in (*(item.file for item in items), *answers) if file]
-    root = os.path.commonpath([file.parent for file in files]) if files else ""
-    return {file: f"inputs/{file.relative_to(root).as_posix()}" for file in files}
-
-
-def _public_table(group: Group, written: dict[str, Any], places: dict[Path, str]) -> dict[str, Any]:
-    table = {name: value for name, value in written.items() if name != "hidden"}
-    if "inputs" in table:
-        table["inputs"] = list(dict.fromkeys(glob.escape(places[item.file]) for item in group.unseeded if item.file))
-    return table
 
 
 def _read_back(session: Session, files: Files, groups: Sequence[Group]) -> Lab:

@@ -7,13 +7,14 @@ from typing import Any
 
 from judge.core.cases import Test
 from judge.files import file_name
-from judge.tasks.copying import FOLDER
+from judge.tasks.copying import FOLDER, Files, needed_by
 from judge.tasks.interactor import InteractorReferee
 from judge.tasks.task import Task
-from judge.workflows.lab.handout.toml_text import toml_text
+from judge.tasks.toml_text import toml_text
 
 
-def public_polygon(task: Task, tests: list[Test]) -> tuple[str, dict[str, Path | bytes]]:
+def public_polygon(task: Task, tests: list[Test]) -> tuple[str, Files]:
+    """Runs in a worker."""
     referee, root = task.referee, os.path.realpath(task.key)
     assert isinstance(referee, InteractorReferee)
 
@@ -22,11 +23,14 @@ def public_polygon(task: Task, tests: list[Test]) -> tuple[str, dict[str, Path |
 
     fields: dict[str, Any] = {"style": referee.style, "time_limit": task.time_limit, "memory_limit": task.memory_mib}
     fields["statement"] = task.statement.text
-    files: dict[str, Path | bytes] = {}
+    files: Files = {}
     for role, tool in {"interactor": referee.interactor, "checker": referee.checker}.items():
         if tool:
             fields[role] = relative(tool.words[0])
-            files |= {relative(file): file for file in tool.files()}
+            for file in needed_by([tool]):
+                # The tools run in a folder with the package's resources, and the copies run beside the interactor file.
+                is_resource = file.parent == Path(tool.folder or "")
+                files[file.name if is_resource else relative(file)] = file
     folders = map(relative, referee.interactor.include)
     fields["include"] = [folder for folder in folders if any(name.startswith(f"{folder}/") for name in files)]
     fields["tests"] = []

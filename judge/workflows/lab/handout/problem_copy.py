@@ -1,26 +1,22 @@
 """The files of a lab's problem that the public groups need."""
 
-import glob
-import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from judge.core.cases import Test
 from judge.core.errors import UsageError
 from judge.engine.session import Session
-from judge.tables import read_toml
-from judge.tasks.copying import FOLDER
+from judge.tasks.copying import Files, copy_interactor_file, copy_package, copy_problem
 from judge.tasks.icpc.domjudge import INI_FILE, TIME_LIMIT_FILE
 from judge.tasks.loading import is_polygon
 from judge.tasks.plugins import origin
 from judge.tasks.task import Task, files_under
+from judge.tasks.tool_needs import data_of
 from judge.workflows.lab.groups import Group
 from judge.workflows.lab.handout.plugin_copy import public_plugin
 from judge.workflows.lab.handout.polygon_copy import public_polygon
-from judge.workflows.lab.handout.toml_text import toml_text
 from judge.workflows.lab.labfile import Lab
-
-Files = dict[str, Path | bytes]  # by their places in the handout: a file to copy, or what to write
+from protocols.violations import printable
 
 STATEMENT_FOLDERS = ("statement", "problem_statement", "attachments")
 _PACKAGE_PARTS = (
@@ -33,7 +29,6 @@ _PACKAGE_PARTS = (
     "include",
     *STATEMENT_FOLDERS,
 )
-_TOOLS = ("interactor", "checker", "generator", "validator")
 
 
 def public_problem(session: Session, lab: Lab, warn: Callable[[str], None]) -> tuple[str, Files]:
@@ -43,12 +38,12 @@ def public_problem(session: Session, lab: Lab, warn: Callable[[str], None]) -> t
         plugin = session.call(origin, task.key)
         if plugin is None:
             return task.key, {}
-        file, attribute = plugin
-        place = f"{FOLDER}/{file.name}"
+        file, _ = plugin
+        key, [place] = session.call(copy_problem, task)
         copy, shared = session.call(public_plugin, task.key, file)
         if shared:
             warn(f"students get these helpers of solve(), because other code uses them too: {', '.join(shared)}")
-        return place + (f":{attribute}" if attribute else ""), {place: copy}
+        return key, {place: copy}
 
     public = _data_files(group for group in lab.groups if not group.hidden)
     hidden = _data_files(group for group in lab.groups if group.hidden) - public
@@ -56,11 +51,23 @@ def public_problem(session: Session, lab: Lab, warn: Callable[[str], None]) -> t
     if is_polygon(Path(task.key)):
         if task.scoring and any(group.by_score for group in lab.groups if not group.hidden):
             raise UsageError("a handout cannot hold a Polygon package's points, so no public group may set score")
-        return public_polygon(task, tests)
-    secret = hidden | {file for test in task.tests for file in _files_of(test)} | {Path(os.path.abspath(lab.path))}
-    secret -= {file for test in tests for file in _files_of(test)}
-    place, files = (_package if Path(task.key).is_dir() else _interactor)(task, tests)
-    return place, {name: source for name, source in files.items() if source not in secret}
+        key, files = session.call(public_polygon, task, tests)
+    elif Path(task.key).is_dir():
+        key, files = session.call(copy_package, task, _public_parts(task, tests))
+    else:
+        key, files = session.call(copy_interactor_file, task, tests)
+    secret = _real([lab.path, *hidden, *(file for test in task.tests for file in _files_of(test))])
+    secret -= _real(file for test in tests for file in _files_of(test))
+    files = {name: own for name, own in files.items() if isinstance(own, bytes) or own.resolve() not in secret}
+    copied = _real(own for own in files.values() if isinstance(own, Path))
+    data = _real(file for tool in task.tools for file in session.call(data_of, tool)) & copied
+    if names := sorted({printable(file.name) for file in data}):
+        warn(f"students get these files, because the code of the problem's tools names them: {', '.join(names)}")
+    return key, files
+
+
+def _real(files: Iterable[Path]) -> set[Path]:
+    return {file.resolve() for file in files}
 
 
 def _is_sample(test: Test, hidden: set[Path]) -> bool:
@@ -76,7 +83,7 @@ def _data_files(groups: Iterable[Group]) -> set[Path]:
     return {file for case in cases if isinstance(case, Test) for file in _files_of(case)}
 
 
-def _package(task: Task, tests: list[Test]) -> tuple[str, Files]:
+def _public_parts(task: Task, tests: list[Test]) -> list[Path]:
     """Only the parts that are known to be harmless."""
     root = Path(task.key)
     files = [file for part in _PACKAGE_PARTS for file in files_under(root / part)]
@@ -90,8 +97,7 @@ def _package(task: Task, tests: list[Test]) -> tuple[str, Files]:
         folders = [folder for folder in test.input.parents if folder.is_relative_to(root)]
         settings = [folder / name for folder in folders for name in ("testdata.yaml", "test_group.yaml")]
         files += filter(Path.is_file, [*_files_of(test), test.input.with_suffix(".yaml"), *settings])
-    place = f"{FOLDER}/{root.name}"
-    return place, {f"{place}/{file.relative_to(root).as_posix()}": file for file in files}
+    return files
 
 
 def _bundles_solution(file: Path) -> bool:
@@ -104,28 +110,3 @@ def _explains_solution(path: Path) -> bool:
     """Older packages keep the solution's slides beside the statement."""
     is_named_so = any(part.lower().startswith(("solution", "editorial", "tutorial")) for part in path.parts)
     return path.parts[0] in STATEMENT_FOLDERS and is_named_so
-
-
-def _interactor(task: Task, tests: list[Test]) -> tuple[str, Files]:
-    """The copy keeps the layout, because the interactor file may name files above its own folder."""
-    path = Path(task.key)
-    sources = [Path(os.path.abspath(file)) for own in task.files for file in files_under(own)]
-    root = Path(os.path.commonpath([file.parent for file in sources]))
-
-    def place(file: Path) -> str:
-        return f"{FOLDER}/{file.relative_to(root).as_posix()}"
-
-    def relative(file: Path) -> str:
-        return Path(os.path.relpath(file, path.parent)).as_posix()
-
-    fields = read_toml(path)
-    for role in fields.keys() & _TOOLS:
-        for file in task.files:
-            fields[role] = fields[role].replace(str(file), relative(file))
-    named = fields.get("include", [])
-    folders = [Path(os.path.abspath(path.parent / name)) for name in ([named] if isinstance(named, str) else named)]
-    fields["include"] = [relative(own) for own in folders if any(own in file.parents for file in sources)]
-    fields["tests"] = [glob.escape(relative(test.input)) for test in tests if test.input]
-    files: Files = {place(file): file for file in sources}
-    files[place(path)] = toml_text({name: value for name, value in fields.items() if value != []})
-    return place(path), files

@@ -1,0 +1,93 @@
+"""All the files that a problem's tools need: their code, and the data that this code names."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from judge.core.errors import UsageError
+from judge.languages.language import read_source
+from judge.languages.registry import language_of
+from judge.languages.sources import files_named, find_sources
+from judge.tasks.task import files_under
+from judge.tasks.tools import Tool, files_read, is_the_machines
+
+_HEADERS = (".h", ".hh", ".hpp")
+_MAX_NAMES_IN_A_PATH = 4  # as in os.path.join(here, "..", "data", "words.txt")
+_COMMENT_LINE = re.compile(r"^[ \t]*(#(?!include|define)|//).*", re.MULTILINE)
+_QUOTED = re.compile(r"""(?<=["'])[^"'\n\0]{1,200}(?=["'](?!, *["'][wa]b?["']))""")  # but not a file to write
+_SHELL_WORD = re.compile(r"""[^\s\0"'`<>|;&()=]{1,200}""")
+_BLANK = r"\$?\{[^{}]*\}|%\d*[ds]|\$\w+"  # where the program fills something in
+_FOLDER_IN_A_VARIABLE = re.compile(rf"^({_BLANK})?/")
+
+
+def code_of(tool: Tool) -> list[Path]:
+    """What the user named, and what that imports or includes. Runs in a worker."""
+    named = [file for path in tool.files() for file in files_under(path)]
+    return list(dict.fromkeys([*named, *files_read([tool])]))
+
+
+def data_of(tool: Tool) -> list[Path]:
+    """The other files whose names stand in its code. A name that is put together in other ways is not found."""
+    found = code_of(tool)
+    known = {file.resolve() for file in found}
+    start = len(found)
+    for file in found:  # The list grows, because a script may start another program.
+        folders = [file.parent, *([Path(tool.folder)] if tool.folder else [])]
+        for named in _files_at(folders, _names_in(file)):
+            for other in files_named(find_sources(named)) if language_of(named) else [named]:
+                if other.resolve() not in known:
+                    known.add(other.resolve())
+                    found.append(other)
+    return found[start:]
+
+
+def unlisted_files(tools: Iterable[Tool]) -> list[Path]:
+    """The real paths of the files that a task may not list, but whose change can change a verdict. Runs in a worker."""
+    return list(dict.fromkeys(file.resolve() for tool in tools for file in (*files_read([tool]), *data_of(tool))))
+
+
+def refuse_fixed_paths(files: Iterable[Path]) -> None:
+    """A copy of code that opens a file by its absolute path might go on without it, and reject every program."""
+    for file in files:
+        for name in sorted(_names_in(file)):
+            if os.path.isabs(name) and os.path.isfile(name) and not is_the_machines(Path(name), file.parent):
+                raise UsageError(f"{file} names {name}, which other machines will not have; write a relative path")
+
+
+def _names_in(file: Path) -> set[str]:
+    """The texts in a source file or a script that could be paths."""
+    if file.name == "testlib.h":
+        return set()
+    if language_of(file) or file.suffix in _HEADERS:
+        return set(_QUOTED.findall(_COMMENT_LINE.sub("", read_source(file))))
+    with file.open("rb") as opened:
+        if opened.read(2) != b"#!" and file.suffix != ".sh":
+            return set()
+    code = _COMMENT_LINE.sub("", read_source(file))
+    return {*_QUOTED.findall(code), *_SHELL_WORD.findall(code)}
+
+
+def _files_at(folders: list[Path], names: set[str]) -> Iterator[Path]:
+    """A name may be that of a folder, in which the other names are tried too."""
+    relative = sorted(filter(None, {_FOLDER_IN_A_VARIABLE.sub("", name).lstrip("/") for name in names}))
+    seen = {*folders, Path(folders[0].anchor)}  # From the root, a name would find the machine's own files.
+    for _ in range(_MAX_NAMES_IN_A_PATH):
+        paths = [path for folder in folders for name in relative for path in _matching(folder, name)]
+        yield from (path for path in paths if os.path.isfile(path) and os.access(path, os.R_OK))
+        inner = (Path(os.path.normpath(path)) for path in paths if os.path.isdir(path))
+        folders = [folder for folder in dict.fromkeys(inner) if folder not in seen]
+        seen.update(folders)
+
+
+def _matching(folder: Path, name: str) -> list[Path]:
+    """A blank in a file's name, as in `level{n}.txt`, stands for any number."""
+    path = folder / name
+    pieces = re.split(_BLANK, path.name)
+    if len(pieces) == 1 or not any(pieces):
+        return [path]
+    pattern = re.compile(r"\d+".join(map(re.escape, pieces)))
+    try:
+        return sorted(entry for entry in path.parent.iterdir() if pattern.fullmatch(entry.name))
+    except OSError:
+        return []
