@@ -39,9 +39,8 @@ class Fitting:
             raise UnclearProgram(f"it has more than {MAX_SOURCE_FILES} source files")
         for entry in required:
             self._take_source(entry)
-        # A program may include a header that a tool made. Any other such file could be taken for the program.
-        headers = [e for e in entries if e.path in self._made_by_tools and not self._languages.of(e.path)]
-        self._take_named_sources([entry for entry in (*own, *headers) if entry.path not in self.files])
+        imported = [e for e in entries if e.path in self._made_by_tools and not self._would_be_compiled(e)]
+        self._take_named_sources([entry for entry in (*own, *imported) if entry.path not in self.files])
 
     def take_others(self, entries: Iterable[Entry]) -> None:
         code = b"\n".join(self.files.values())
@@ -80,7 +79,8 @@ class Fitting:
         if not entries:
             return
         searched = sorted(entries, key=self._likeliest_first)[:_MAX_FILES_TO_SEARCH_FOR]
-        waiting = {entry: _words_that_name(entry) for entry in searched}
+        own_folders = {folder for path in self.files for folder in path.split("/")[:-1]}
+        waiting = {entry: self._words_that_name(entry, own_folders) for entry in searched}
         words = set().union(*(_words(decode(code)) for code in self.files.values()))
         while entry := next((entry for entry, name in waiting.items() if name <= words), None):
             del waiting[entry]
@@ -99,6 +99,19 @@ class Fitting:
         if self._room_for_sources < 0:
             raise UnclearProgram(f"its source files take more than {MAX_SOURCE_MIB} MiB")
 
+    def _words_that_name(self, entry: Entry, own_folders: set[str]) -> set[str]:
+        path = PurePosixPath(entry.path)
+        names = [path.parent.name if path.stem in _NAMED_BY_FOLDER else path.stem]
+        if entry.path in self._made_by_tools and self._languages.of(entry.path):
+            # Such a file could be taken for the program, so a chance word is not enough: its folders must be named too.
+            names += set(path.parent.parts) - own_folders
+        return _words(" ".join(names))
+
+    def _would_be_compiled(self, entry: Entry) -> bool:
+        """Even if no file imports or includes it."""
+        language = self._languages.of(entry.path)
+        return bool(language and language.compiles_together)
+
     def _is_aside(self, entry: Entry) -> bool:
         return entry.path in self._aside or is_helper(entry.path)
 
@@ -108,11 +121,6 @@ class Fitting:
 
 def _fit(sources: list[Entry]) -> bool:
     return len(sources) <= MAX_SOURCE_FILES and sum(entry.size for entry in sources) <= MAX_SOURCE_MIB << 20
-
-
-def _words_that_name(entry: Entry) -> set[str]:
-    path = PurePosixPath(entry.path)
-    return _words(path.parent.name if path.stem in _NAMED_BY_FOLDER else path.stem)
 
 
 def _words(text: str) -> set[str]:

@@ -24,6 +24,16 @@ _OUTPUT_BESIDE = {
     "build.gradle": ("build",),
     "build.gradle.kts": ("build",),
 }
+# Files by which to know the pages of Javadoc, Doxygen, Sphinx, JaCoCo, coverage.py and Istanbul.
+_IN_GENERATED_SITE = {
+    "element-list",
+    "package-list",
+    "doxygen.css",
+    "searchindex.js",
+    "jacoco-resources",
+    "status.json",
+    "sorter.js",
+}
 
 
 def is_helper(path: str) -> bool:
@@ -72,8 +82,7 @@ def _outputs_among(names: set[str]) -> list[str]:
 
 
 def _is_web_site(names: set[str]) -> bool:
-    """As Javadoc, Doxygen and coverage tools write them."""
-    return "index.html" in names and sum(name.endswith(".html") for name in names) > 1
+    return "index.html" in names and not names.isdisjoint(_IN_GENERATED_SITE)
 
 
 def _folders_around(path: str) -> Iterator[str]:
