@@ -9,20 +9,20 @@ from judge.core.facts import Ending
 
 POINTS_STATUS = 7  # of quitp
 _PARTIAL_BASES = (0, 50)  # _pc(n) exits with n, or with n + 50 if it was built with -DTESTSYS
+_GIVES_POINTS = r"partially correct \((?P<partial>\d{1,9})\)|points (?P<points>\d+(?:\.\d*)?(?:[eE][-+]?\d+)?)(?!\S)"
 # A program's words may be quoted in a rejection, so the other openings are listed too, and the last one counts.
-_CLOSING_WORDS = (
-    r"(?:partially correct \((?P<partial>\d{1,9})\)|points (?P<points>\d+(?:\.\d*)?(?:[eE][-+]?\d+)?)(?!\S)"
-    r"|ok |wrong answer |wrong output format |unexpected eof |FAIL )"
-)
-_AT_LINE_START = re.compile(f"^{_CLOSING_WORDS}", re.MULTILINE)
-_FIRST_IN_LINE = re.compile(f"^.*?{_CLOSING_WORDS}", re.MULTILINE)
+_GIVES_NONE = "ok |wrong answer |wrong output format |unexpected eof |FAIL "
+_AT_LINE_START = re.compile(f"^(?:{_GIVES_POINTS}|{_GIVES_NONE})", re.MULTILINE)
+_ANYWHERE = re.compile(rf"{_GIVES_POINTS}|\bok ")
 
 
 def points_given(ending: Ending) -> float | None:
     """None unless it ended with `_pc(n)` or `quitp`."""
-    # Debug output may have left its line open. With another status, such words could be a quote in a rejection.
-    pattern = _FIRST_IN_LINE if ending.status in (0, POINTS_STATUS) else _AT_LINE_START
-    closings = list(pattern.finditer(ending.stderr))
+    closings = list(_AT_LINE_START.finditer(ending.stderr))
+    if not closings and ending.status in (0, POINTS_STATUS):  # With another status, such words could be a quote.
+        # Debug output may have left its line open, so the message starts inside a line.
+        closings = list(_ANYWHERE.finditer(ending.stderr))
+        closings = [words for words in closings if _fits(words, ending.status)][:1]
     if ending.stopped or ending.crashed or not closings:
         return None
     partial, points = closings[-1].group("partial", "points")
@@ -31,3 +31,8 @@ def points_given(ending: Ending) -> float | None:
     if points and ending.status == POINTS_STATUS and math.isfinite(float(points)):
         return float(points)
     return None
+
+
+def _fits(words: re.Match[str], status: int) -> bool:
+    """Debug output may hold such words too, but the real message goes with the exit status."""
+    return bool(words["points"]) == (status == POINTS_STATUS)
