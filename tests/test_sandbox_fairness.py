@@ -191,3 +191,8 @@ def test_a_library_is_found_as_outside_or_else_the_machine_is_blamed(monkeypatch
     monkeypatch.setenv("LD_LIBRARY_PATH", str(library.parent))
     assert confined("tool/bin/program").verdict == "AC"
     assert confined(["sh", "-c", "echo error while loading shared libraries >&2; exit 127"]).verdict == "RE"
+    talker = write(
+        "talker.c", '#include <stdio.h>\nint main(void) { return fputs("symbol lookup error: not found", stderr); }'
+    )
+    subprocess.run(["gcc", "-static", talker, "-o", "tool/bin/static"], check=True)
+    assert confined("tool/bin/static").verdict == "RE"

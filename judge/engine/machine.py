@@ -20,8 +20,8 @@ from judge.process.talk import run_tool
 _FULL_DISK_MESSAGES = ("No space left on device", "Disk quota exceeded", "No usable temporary directory")
 _NO_ROOM_BYTES = 1 << 16
 _LOADER_FAILED = re.compile(r"error while loading shared libraries|version `.*' not found|symbol lookup error")
-# With these variables Linux's loader lists what a program needs, and does not run it.
-_LIST_LIBRARIES = 'LD_TRACE_LOADED_OBJECTS=1 LD_WARN=1 LD_BIND_NOW=1 exec "$0" 2>&1'
+# The loader lists what a program needs, and does not run it. A static program is not run either.
+_LIST_LIBRARIES = 'exec ldd -r "$0" 2>&1'
 _LISTED_AS_MISSING = re.compile(r".*(?:not found|undefined symbol).*")
 _LISTING_LIMITS = Limits(cpu_seconds=5)
 
@@ -45,7 +45,7 @@ def _lost_file(program: Program) -> Decision | None:
 
 
 def _missing_library(ending: Ending, program: Program) -> Decision | None:
-    if os.name != "posix" or not _LOADER_FAILED.search(ending.stderr):
+    if not (_LOADER_FAILED.search(ending.stderr) and shutil.which("ldd")):
         return None
     command = replace(program.command(_LISTING_LIMITS), argv=("/bin/sh", "-c", _LIST_LIBRARIES, program.argv[0]))
     _, listing = run_tool(command, _LISTING_LIMITS)
