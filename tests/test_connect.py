@@ -226,14 +226,12 @@ def test_a_tool_of_another_kind_is_refused_by_name(name, source, cause):
 @pytest.mark.parametrize(
     ("name", "text", "refused"),
     [
-        ("manager", "Correct", True),
+        ("manager", "Correct", False),
         ("talk", "translate:wrong", True),
-        ("manager", "<input-file> <output-file>", False),
-        ("manager", "judgemessage.txt", False),
-        ("talk", "Correct", False),
+        ("manager", "translate:wrong judgemessage.txt", False),
     ],
 )
-def test_a_compiled_cms_manager_is_known_by_its_name_or_its_messages(name, text, refused):
+def test_a_compiled_cms_manager_is_known_by_its_messages(name, text, refused):
     executable = write(name, f"\x7fELF\0{text}\0")
     executable.chmod(0o755)
     with pytest.raises(UsageError, match="CMS manager") if refused else nullcontext():
@@ -252,7 +250,10 @@ def test_the_checker_gets_an_output_file_even_if_the_interactor_writes_none():
     assert connect("testlib", POLITE, "--checker", checker)["verdict"] == "AC"
 
 
-@pytest.mark.parametrize(("name", "source"), [("i.py", STARTS + "input()"), ("i.c", f"// a FIFO queue\n{OPENS}")])
+@pytest.mark.parametrize(
+    ("name", "source"),
+    [("i.py", STARTS + "input()"), ("i.py", STARTS + "stdin.readline()"), ("i.c", f"// a FIFO queue\n{OPENS}")],
+)
 def test_an_interactor_that_only_looks_like_such_a_tool_is_taken(name, source):
     task = interactor_file.connect(interactor_file.Connection("testlib", str(write(name, source))))
     assert [path.name for path in task.files] == [name]

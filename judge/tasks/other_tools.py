@@ -14,7 +14,7 @@ _MOST_BYTES = 1 << 23
 _STARTS_A_PROGRAM = re.compile(r"stdin\s*=\s*[\w.]*PIPE|pexpect\.spawn|new ProcessBuilder|getRuntime\(\)\.exec")
 _READS_OWN_INPUT = re.compile(
     r"sys\.(__)?stdin|from sys import .*stdin|(?<![\w.])(raw_)?input\(|(open|read)\(0\b|fileinput|System\.in\b"
-    r"|inheritIO|Redirect\.INHERIT|/dev/stdin"
+    r"|inheritIO|Redirect\.INHERIT|/dev/stdin|(?<![\w.])stdin\.(read|buffer)|\bin stdin\b"
 )
 _OPENS_ARGUMENT = r"(open|stream)\b[^;\n]*argv\[{}\]|(fifo|pipe)\w*[^;\n]*argv\["
 _SIGN_OF_CMS = re.compile(r"fifo(?!\W+(queue|order))|named pipe|\bCMS\b|translate:(success|wrong|partial)", re.I)
@@ -24,7 +24,6 @@ _SIGN_OF_OUR_STYLES = re.compile(r"registerInteraction\s*\(\s*argc|judgemessage|
 _REGISTERS_MANAGER = re.compile(r"registerManager\s*\((?!int )")
 _EXECUTABLE_STARTS = ("\x7fELF", "MZ", "\xcf\xfa\xed\xfe")  # on Linux, Windows and macOS
 _MESSAGE_FOR_CMS = re.compile(r"translate:(success|wrong|partial)")
-_TESTLIB_USAGE = "<input-file> <output-file>"
 
 
 def refuse_other_tools(interactor: Tool) -> None:
@@ -58,11 +57,9 @@ def _cms_refusal(name: str) -> UsageError:
 
 
 def _is_compiled_cms_manager(path: Path) -> bool:
-    """Only its name and its messages are left to go by."""
+    """Only its messages are left to go by. Any interactor may be called a manager."""
     text = _start_of(path) if path.is_file() else ""
-    if not text.startswith(_EXECUTABLE_STARTS) or "judgemessage" in text:
-        return False
-    return bool(_MESSAGE_FOR_CMS.search(text)) or (path.stem.lower() == "manager" and _TESTLIB_USAGE not in text)
+    return text.startswith(_EXECUTABLE_STARTS) and "judgemessage" not in text and bool(_MESSAGE_FOR_CMS.search(text))
 
 
 def _is_cms_manager(name: str, text: str) -> bool:
