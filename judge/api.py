@@ -55,7 +55,7 @@ def run(
         batch=batch,
         no_batch=no_batch,
         inputs=[_path("inputs", item) for item in _several(inputs)],
-        family=[_text("family", item) for item in _several(family)],
+        family=[_text("family", item) for item in _several(family or None)],
         n=_several(n),
         cases=cases,
         case=None if case is None else _text("case", case),

@@ -1,5 +1,6 @@
 """Problems as plug-ins."""
 
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from support import EXAMPLES, cli, cli_json, refusal, write
 
 import judge
 from judge.engine import pool
+from judge.tasks.loading import load_task
 
 PEAK = EXAMPLES / "peak.py"
 
@@ -104,6 +106,23 @@ def test_no_code_of_a_plug_in_can_hang_the_judge(monkeypatch):
         reports = list(threads.map(lambda plugin: judge.run(plugin, program, inputs=[given]), plugins))
     for report in reports:
         assert (report.verdict, "gave no result" in report.cases[0].message) == ("JE", True)
+
+
+@pytest.mark.parametrize(
+    ("setting", "sizes", "max_n"),
+    [
+        ("max_n = 1e6", (1, 2), 10**6),
+        ("max_n = float('inf')", (1, 2), sys.maxsize),
+        ("min_n = 0", (1, 2), 10**9),
+        ("sizes = (0, 1)", (0, 1), 10**9),
+        ("time_limit = __import__('fractions').Fraction(3, 2)", (1, 2), 10**9),
+        ("query_word = 'get height'", (1, 2), 10**9),
+    ],
+)
+def test_an_unusual_setting_loads(setting, sizes, max_n):
+    plugin = peak_with("sizes = (1, 2, 3, 10, 1000)", f"sizes = (1, 2); {setting}")
+    space = load_task(str(plugin)).generator.space
+    assert (space.sizes, space.min_n, repr(space.max_n)) == (sizes, 1, repr(max_n))
 
 
 def test_stress_stays_at_or_above_the_least_n():

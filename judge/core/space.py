@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from dataclasses import dataclass
 
 from judge.core.cases import Generated
@@ -23,11 +24,13 @@ class CaseSpace:
 
     @classmethod
     def of(cls, problem: AnyProblem) -> CaseSpace:
+        min_n = max(1, problem.min_n)
+        sizes = [n for n in problem.sizes if n >= min_n or min_n == 1]  # A default suite may ask for N = 0.
         return cls(
             problem.name,
-            tuple(n for n in problem.sizes if n >= problem.min_n) or (problem.min_n,),
-            problem.min_n,
-            problem.max_n,
+            tuple(sizes) or (min_n,),
+            min_n,
+            int(min(problem.max_n, sys.maxsize)),
             tuple(problem.families()),
             tuple(problem.optional_families),
             problem.provides("adversary"),

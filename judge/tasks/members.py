@@ -6,6 +6,7 @@ import inspect
 import math
 import sys
 from collections.abc import Iterator, Mapping
+from numbers import Real
 from typing import Any
 
 from judge.core.problem import AnyProblem, Problem
@@ -66,6 +67,8 @@ def doubts(problem: AnyProblem) -> list[str]:
     for name, generate in problem.families().items():
         if not _takes(generate, "n, random"):
             found.append(f"the family '{name}' must be a function that takes (n, random)")
+    if len(problem.query_word.split()) != 1:
+        found.append(f"query_word must be one word, not {problem.query_word!r}")
     if _defines(kind, "memory_limit"):
         found.append("the judge does not use 'memory_limit'; give it with --memory-limit, or in a lab file")
     for name in (*_OPTIONAL, "adversary", *_SETTINGS):
@@ -90,17 +93,18 @@ def _check_awaits(kind: type) -> None:
 
 
 def _check_settings(problem: Any) -> None:
-    for name in ("min_n", "max_n"):
-        if not isinstance(getattr(problem, name), int):
-            raise Mistake(f"{name} must be a whole number, not {getattr(problem, name)!r}")
-    if not 1 <= problem.min_n <= problem.max_n:
+    if not isinstance(problem.min_n, int):
+        raise Mistake(f"min_n must be a whole number, not {problem.min_n!r}")
+    if not isinstance(problem.max_n, Real):  # 1e6 and math.inf will do.
+        raise Mistake(f"max_n must be a number, not {problem.max_n!r}")
+    if problem.min_n < 0 or problem.max_n < problem.min_n:
         raise Mistake(f"min_n must be from 1 to max_n, not {problem.min_n}")
     if not (hasattr(problem.sizes, "__len__") and all(hasattr(n, "__index__") for n in problem.sizes)):
         raise Mistake(f"sizes must be a tuple of whole numbers, such as (2, 10, 100), not {problem.sizes!r}")
-    if not isinstance(problem.time_limit, int | float) or not 0 < problem.time_limit < math.inf:
+    if not isinstance(problem.time_limit, Real) or not 0 < float(problem.time_limit) < math.inf:
         raise Mistake(f"time_limit must be a number of seconds above 0, not {problem.time_limit!r}")
-    if not isinstance(problem.query_word, str) or len(problem.query_word.split()) != 1:
-        raise Mistake(f"query_word must be one word, not {problem.query_word!r}")
+    if not isinstance(problem.query_word, str):
+        raise Mistake(f"query_word must be text, not {problem.query_word!r}")
     if problem.has_own_protocol and problem.batch_time_limit is not None:
         raise Mistake("a problem with interact has no batch form, so it takes no batch_time_limit")
 

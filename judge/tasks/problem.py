@@ -37,7 +37,7 @@ def load(key: str) -> Task:
         problem.name,
         key,
         ProblemReferee(key),
-        problem.time_limit,
+        float(problem.time_limit),
         statement=_statement(problem),
         warnings=tuple(doubts(problem)) if plugin else (),
         files=(plugin[0],) if plugin else (),
