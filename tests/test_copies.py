@@ -74,11 +74,11 @@ def with_headers():
 
 
 def with_a_script():
-    write("p/talk", '#!/bin/sh\nexec python3 "$(dirname "$0")/real.py"').chmod(0o755)
+    write("p/.bin/talk", '#!/bin/sh\nexec python3 "$(dirname "$0")/../real.py"').chmod(0o755)
     write("p/real.py", LOOKS_FOR.format("os.path.join('..', 'data', 'a b.txt'), f'level{1}.txt', 'x' + 'y'"))
     for name in ("data/a b.txt", "p/level1.txt", "p/xy"):
         write(name, "")
-    interactor_file("./talk", "files = 'x*'")
+    interactor_file(".bin/talk", "files = 'x*'")
     return YES, 10
 
 
@@ -234,6 +234,15 @@ def test_a_copy_of_an_interactor_file_has_only_relative_paths_and_the_files_that
     files = copied()
     assert files.keys() == {"problem/p/i.toml", "problem/p/i.py", "problem/p/words.txt", "problem/t/a.in"}
     assert b'interactor = "i.py"\ntests = ["../t/a.in"]' in files["problem/p/i.toml"]
+
+
+def test_a_copy_has_what_code_finds_by_a_pattern_a_listing_or_the_name_of_a_test():
+    write("p/i.py", "sys.path.append('../lib')\nimport rules\nglob('*.map'), listdir('d'), argv[1] + '.key', 's*', '*'")
+    needed = {"lib/rules.py", "p/a.map", "p/d/x", "p/t/1.in", "p/t/1.key"}
+    for name in (*needed, "lib/other.py", "p/solution.py", "p/t/2.key"):
+        write(name, "")
+    interactor_file("i.py", "tests = 't/*.in'")
+    assert copied().keys() == {f"problem/{name}" for name in (*needed, "p/i.py", "p/i.toml")}
 
 
 def test_code_that_opens_a_file_by_its_absolute_path_is_refused():

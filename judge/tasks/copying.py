@@ -12,7 +12,7 @@ from judge.tables import read_toml
 from judge.tasks.plugins import origin
 from judge.tasks.task import Task, files_under
 from judge.tasks.toml_text import toml_text
-from judge.tasks.tool_needs import code_of, data_of, refuse_fixed_paths
+from judge.tasks.tool_needs import code_of, data_of, files_beside, refuse_fixed_paths
 from judge.tasks.tools import Tool, header_folders, is_on_the_path, path_in
 
 FOLDER = "problem"
@@ -39,22 +39,24 @@ def copy_package(task: Task, files: Sequence[Path]) -> tuple[str, Files]:
     package = Path(task.key)
     # A Polygon package's tools run in a folder of copies, which the loader makes again.
     needed = [file for file in needed_by(task.tools) if not _lies_in_a_store(file, task)]
+    needed += files_beside(task.tools, [file for file in files if file.suffix == ".in"])
     layout = _Layout(package, [*files, *needed], keeps_name=True)
     return layout.place(package), layout.files()
 
 
-def copy_interactor_file(task: Task, tests: Iterable[Test]) -> tuple[str, Files]:
+def copy_interactor_file(task: Task, tests: Sequence[Test]) -> tuple[str, Files]:
     """With only these of its tests. Every path in the copy is relative."""
     path = Path(task.key)
     listed = [file for named in task.files for file in files_under(named)]
-    layout = _Layout(path.parent, [*listed, *needed_by(task.tools)])
+    inputs = [test.input for test in tests if test.input]
+    layout = _Layout(path.parent, [*listed, *needed_by(task.tools), *files_beside(task.tools, inputs)])
     fields = read_toml(path)
     fields.pop("files", None)
     for tool in task.tools:
         fields[tool.role] = _command(tool, layout)
     folders = dict.fromkeys(folder for tool in task.tools for folder in header_folders(tool))
     fields["include"] = [layout.relative(folder) for folder in folders if layout.holds(folder)]
-    fields["tests"] = [glob.escape(layout.relative(test.input)) for test in tests if test.input]
+    fields["tests"] = [glob.escape(layout.relative(file)) for file in inputs]
     text = toml_text({name: value for name, value in fields.items() if value != []})
     return layout.place(path), layout.files() | {layout.place(path): text}
 

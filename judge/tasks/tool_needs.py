@@ -1,5 +1,6 @@
 """All the files that a problem's tools need: their code, and the data that this code names."""
 
+import glob
 import os
 import re
 from collections.abc import Iterable, Iterator
@@ -17,6 +18,9 @@ _MAX_NAMES_IN_A_PATH = 4  # as in os.path.join(here, "..", "data", "words.txt")
 _COMMENT_LINE = re.compile(r"^[ \t]*(#(?!include|define)|//).*", re.MULTILINE)
 _QUOTED = re.compile(r"""(?<=["'])[^"'\n\0]{1,200}(?=["'](?!, *["'][wa]b?["']))""")  # but not a file to write
 _SHELL_WORD = re.compile(r"""[^\s\0"'`<>|;&()=]{1,200}""")
+_LISTS_A_FOLDER = re.compile(r"\b(listdir|scandir|iterdir|opendir|directory_iterator)\b")
+_IMPORTED = re.compile(r"^[ \t]*(?:from|import) +(\w+)", re.MULTILINE)
+_WILDCARD = re.compile(r"\*\.\w+$|\w/+\*$")  # Other stars are more likely to be in a regular expression.
 _BLANK = r"\$?\{[^{}]*\}|%\d*[ds]|\$\w+"  # where the program fills something in
 _FOLDER_IN_A_VARIABLE = re.compile(rf"^({_BLANK})?/")
 
@@ -42,6 +46,14 @@ def data_of(tool: Tool) -> list[Path]:
     return found[start:]
 
 
+def files_beside(tools: Iterable[Tool], inputs: Iterable[Path]) -> list[Path]:
+    """Such as 1.key beside 1.in, if the code has the text ".key". Runs in a worker."""
+    names = {name for tool in tools for file in code_of(tool) for name in _names_in(file)}
+    suffixes = sorted({found[2] for name in names if (found := re.fullmatch(rf"({_BLANK})?(\.\w+)", name))})
+    paths = (path for file in inputs for end in suffixes for path in (file.with_suffix(end), Path(f"{file}{end}")))
+    return list(filter(os.path.isfile, paths))
+
+
 def unlisted_files(tools: Iterable[Tool]) -> list[Path]:
     """The real paths of the files that a task may not list, but whose change can change a verdict. Runs in a worker."""
     return list(dict.fromkeys(file.resolve() for tool in tools for file in (*files_read([tool]), *data_of(tool))))
@@ -60,12 +72,21 @@ def _names_in(file: Path) -> set[str]:
     if file.name == "testlib.h":
         return set()
     if language_of(file) or file.suffix in _HEADERS:
-        return set(_QUOTED.findall(_COMMENT_LINE.sub("", read_source(file))))
+        return _names_in_source(_COMMENT_LINE.sub("", read_source(file)))
     with file.open("rb") as opened:
         if opened.read(2) != b"#!" and file.suffix != ".sh":
             return set()
     code = _COMMENT_LINE.sub("", read_source(file))
-    return {*_QUOTED.findall(code), *_SHELL_WORD.findall(code)}
+    return {*_names_in_source(code), *_SHELL_WORD.findall(code)}
+
+
+def _names_in_source(code: str) -> set[str]:
+    names = set(_QUOTED.findall(code))
+    for line in filter(_LISTS_A_FOLDER.search, code.splitlines()):
+        names |= {f"{name}/*" for name in _QUOTED.findall(line) if re.search(r"\w/?$", name)}
+    if "sys.path" in code:  # A module may then be in any folder that the code names.
+        names |= {f"{module}{end}" for module in _IMPORTED.findall(code) for end in (".py", "/__init__.py")}
+    return names
 
 
 def _files_at(folders: list[Path], names: set[str]) -> Iterator[Path]:
@@ -81,8 +102,10 @@ def _files_at(folders: list[Path], names: set[str]) -> Iterator[Path]:
 
 
 def _matching(folder: Path, name: str) -> list[Path]:
-    """A blank in a file's name, as in `level{n}.txt`, stands for any number."""
+    """`name` may be a pattern. A blank, as in `level{n}.txt`, stands for any number."""
     path = folder / name
+    if _WILDCARD.search(name):
+        return [folder / found for found in sorted(glob.glob(name, root_dir=folder))]
     pieces = re.split(_BLANK, path.name)
     if len(pieces) == 1 or not any(pieces):
         return [path]

@@ -16,8 +16,8 @@ from judge.languages.configuring import Tables, read_tables
 from judge.tables import read_toml
 from judge.tasks.copying import FOLDER, Files, contents, copy_problem
 from judge.tasks.expectations import Timing
-from judge.tasks.task import files_under
 from judge.tasks.toml_text import toml_text
+from judge.tasks.tool_needs import files_beside
 from judge.workflows.lab.groups import Group
 from judge.workflows.lab.labfile import Lab, read_lab
 from judge.workflows.lab.language_copy import LANGUAGE_FOLDER, LanguageCopy
@@ -39,7 +39,7 @@ def pack(session: Session, lab: Lab, seed: int, languages: LanguageCopy) -> Parc
     fields: Table = {"seed": seed} | read_toml(lab.path)
     fields.pop("language", None)
     fields["problem"], files = session.call(copy_problem, lab.task)
-    fields["group"], inputs = copy_groups(list(zip(lab.groups, fields["group"], strict=True)))
+    fields["group"], inputs = copy_groups(session, lab, list(zip(lab.groups, fields["group"], strict=True)))
     if isinstance(lab.task.time_limit, Timing):  # It is measured once, so that all students get the same one.
         for group, table in zip(lab.groups, fields["group"], strict=True):
             table["time_limit"] = group.unseeded[0].rules.limits.cpu_seconds
@@ -47,11 +47,12 @@ def pack(session: Session, lab: Lab, seed: int, languages: LanguageCopy) -> Parc
     return Parcel(contents(files), languages.tables, languages.fixed_paths)
 
 
-def copy_groups(groups: Sequence[tuple[Group, Table]]) -> tuple[list[Table], Files]:
+def copy_groups(session: Session, lab: Lab, groups: Sequence[tuple[Group, Table]]) -> tuple[list[Table], Files]:
     """Each group comes with its table. The new tables list their files, because a pattern might find others."""
     items = [item for group, _ in groups for item in group.unseeded if item.file]
     answers = [item.case.answer for item in items if isinstance(item.case, Test)]
     files = [file for file in (*(item.file for item in items), *answers) if file]
+    files += session.call(files_beside, lab.task.tools, list(files))
     root = os.path.commonpath([file.parent for file in files]) if files else ""
     places = {file: f"inputs/{file.relative_to(root).as_posix()}" for file in files}
     tables = []
@@ -75,7 +76,7 @@ def unpacked_lab(session: Session, folder: Path, tables: Tables, fixed_paths: Se
 
 def _allow_running(folder: Path) -> None:
     """Copies lose their modes on the way, and a problem's tool may be an executable."""
-    for path in files_under(folder):
+    for path in filter(Path.is_file, folder.rglob("*")):
         with path.open("rb") as file:
             if file.read(4).startswith(_PROGRAM_STARTS):
                 path.chmod(0o755)

@@ -64,7 +64,7 @@ def gather_handout(lab_file: Path, warn: Callable[[str], None]) -> Handout:
         for warning in languages.warnings:
             warn(warning)
         fields["language"] = languages.tables
-        fields["group"], inputs = copy_groups(public)
+        fields["group"], inputs = copy_groups(session, lab, public)
         files |= languages.files | inputs | {LAB_FILE: toml_text(fields)}
         copy = _read_back(session, files, groups)
     if not lab.task.has_own_rules:
