@@ -129,8 +129,11 @@ class Launcher:
 
     def _reopened_pipes(self) -> PosixPipes:
         source, sink, errors = self._paths
-        with open(_reopen(source, os.O_RDONLY), "rb", buffering=0) as unread:
-            is_clean = _is_at_end(unread.fileno())
+        unread = _reopen(source, os.O_RDONLY)
+        try:
+            is_clean = _is_at_end(unread)
+        finally:
+            os.close(unread)
         pipes = PosixPipes((_reopen(source, os.O_WRONLY), _reopen(sink, os.O_RDONLY), _reopen(errors, os.O_RDONLY)))
         if not (is_clean and _is_at_end(pipes.output) and _is_at_end(pipes.errors)):
             pipes.close()

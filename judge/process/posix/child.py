@@ -10,7 +10,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 from judge.core.errors import JudgeError
@@ -38,6 +38,7 @@ class PosixChild(Child):
     def __init__(self, command: Command, limits: Limits) -> None:
         super().__init__(limits)
         self._reaped_cpu_seconds = 0.0
+        self._hindrance: str | None = None
         self._variables = command.variables
         self._process: subprocess.Popen[bytes] | None = None
         with _naming_shortages(), ExitStack() as cleanup:
@@ -61,11 +62,9 @@ class PosixChild(Child):
             self._wait(self.pid, 0)
 
     def ending(self) -> Ending:
-        return replace(super().ending(), hindrance=self._hindrance) if self._hindrance else super().ending()
-
-    @cached_property
-    def _hindrance(self) -> str | None:
-        return self._find_hindrance(super().ending())
+        ending = super().ending()
+        self._hindrance = self._hindrance or self._find_hindrance(ending)  # Some causes can be seen only once.
+        return replace(ending, hindrance=self._hindrance) if self._hindrance else ending
 
     def _find_hindrance(self, ending: Ending) -> str | None:
         return tight_ulimit(ending, self.limits, self._tasks_of_user)

@@ -36,7 +36,8 @@ def tight_reservation(limits: Limits) -> int | None:
 
 def tight_ulimit(ending: Ending, limits: Limits, tasks_of_user: Callable[[], int]) -> str | None:
     """A sentence that names the limit, if one is tighter than the case needs and fits how the program ended."""
-    if _is_own_failure(ending):
+    reservation = tight_reservation(limits)
+    if (ending.clean and reservation is None) or _is_own_failure(ending):
         return None
     memory = limits.memory_mib << 20
     # The judge raises these two as far as it may. The program inherits the others.
@@ -48,7 +49,7 @@ def tight_ulimit(ending: Ending, limits: Limits, tasks_of_user: Callable[[], int
     for flag, kind in (("-v", resource.RLIMIT_AS), ("-d", resource.RLIMIT_DATA)):
         size = _soft(kind)
         needs_no_limit = size < sys.maxsize and "AddressSanitizer failed to allocate" in ending.stderr
-        if size == tight_reservation(limits) or needs_no_limit:
+        if size == reservation or needs_no_limit:
             return _sentence(flag, size // _KIB, "the memory that a program may reserve")
     if ending.clean:
         return None
