@@ -21,7 +21,7 @@ class PosixSystem(System):
     guarantees: tuple[str, ...] = (
         "Linux's /proc is not available, so",
         "CPU and memory are sampled over all of a program's processes, with psutil or else with ps",
-        "a missing flush gets its hint after 3 s, and its verdict when the wall allowance ends",
+        "a missing flush gets its hint after 2 s, and its verdict when the wall allowance ends",
         "without psutil, a process that detaches itself at once is not ended",
     )
 
