@@ -27,7 +27,7 @@ from judge.core.verdicts import judge_output
 from judge.problems.matrix.optimality import improve
 from judge.problems.strategies import keys_weights
 from judge.strategies import ornaments_matrices
-from judge.tasks.diagnosis import hint_from_dialogue
+from judge.tasks.game_hints import hint_from_dialogue
 from judge.tasks.plugins import load_problem
 
 
