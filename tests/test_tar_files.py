@@ -89,6 +89,14 @@ def test_a_refusal_names_its_cause(fault, monkeypatch):
         read_upload(saved("a.tgz", data))
 
 
+def test_a_tar_file_with_too_many_entries_is_refused(monkeypatch):
+    monkeypatch.setattr("judge.languages.tars.MAX_HEADERS", 3)
+    files = [member(f"{number}.py") for number in range(4)]
+    assert len(read_upload(saved("a.tar", b"".join(files[:2]))).files) == 2
+    with pytest.raises(UnclearProgram, match="entries for a tar file"):
+        read_upload(saved("b.tar", b"".join(files)))
+
+
 def test_an_archive_of_data_stays_one_file():
     files = {"main.py": CODE, "data.tgz": gzip.compress(member("table.txt")), "data.zip": zipped("table.txt", "1")}
     for name, data in files.items():

@@ -21,7 +21,7 @@ from judge.languages.language import Sources
 from judge.languages.project import made_by_tools
 from judge.languages.registry import STANDARD, Languages
 from judge.languages.sources import files_named
-from judge.languages.tars import BROKEN_TAR, decompress, in_tar, is_tar
+from judge.languages.tars import BROKEN_TAR, MAX_HEADERS, TooManyFiles, decompress, in_tar, is_tar
 
 MAX_ARCHIVE_MIB = 256
 _MAX_ARCHIVE_DEPTH = 2
@@ -184,6 +184,8 @@ class _Listing:
             if is_tar(copy):
                 return self._in_tar(copy, room=self._room_for_archives + entry.size)
             return in_zip(self._open_files.enter_context(zipfile.ZipFile(copy)))
+        except TooManyFiles:
+            raise _Unopened(f"is past the limit of {MAX_HEADERS:,} entries for a tar file") from None
         except BROKEN_TAR:
             kind = "zip" if entry.path.lower().endswith(".zip") else "tar file"
             raise _Unopened(f"is a damaged {kind}") from None

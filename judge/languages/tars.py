@@ -16,10 +16,15 @@ from judge.languages.entries import BROKEN_ZIP, NOT_PLAIN, Entry, parts_in_archi
 
 BROKEN_TAR = (tarfile.TarError, gzip.BadGzipFile, *BROKEN_ZIP)
 
+MAX_HEADERS = 100_000  # about one for each file
 _GZIP_START = b"\x1f\x8b"
 _TAR_MARK = slice(257, 262)  # where a header says "ustar"
 _PAX_PATH = re.compile(rb"^[0-9]+ path=(.*)", re.MULTILINE)
 _ENOUGH_FOR_A_NAME = 1 << 16  # bytes of an extra header
+
+
+class TooManyFiles(Exception):
+    pass
 
 
 def is_tar(file: IO[bytes]) -> bool:
@@ -54,7 +59,10 @@ def in_tar(plain: IO[bytes]) -> list[Entry]:
 def _members(plain: IO[bytes]) -> Iterator[tarfile.TarInfo]:
     end = plain.seek(0, io.SEEK_END)
     place, long_name = 0, b""
-    while (header := _read_at(plain, place, tarfile.BLOCKSIZE)).strip(b"\0"):
+    for _ in range(MAX_HEADERS):
+        header = _read_at(plain, place, tarfile.BLOCKSIZE)
+        if not header.strip(b"\0"):
+            return
         member = tarfile.TarInfo.frombuf(header, "utf-8", "surrogateescape")
         member.offset_data = place + tarfile.BLOCKSIZE
         if not 0 <= member.size <= end - member.offset_data:
@@ -66,6 +74,7 @@ def _members(plain: IO[bytes]) -> Iterator[tarfile.TarInfo]:
             member.name = long_name.decode(errors="surrogateescape") or member.name
             long_name = b""
             yield member
+    raise TooManyFiles
 
 
 def _name_of_next(plain: IO[bytes], extra: tarfile.TarInfo) -> bytes:
