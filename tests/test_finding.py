@@ -152,6 +152,7 @@ PROJECTS = {
     "maven": {"pom.xml": "", "target/generated/Main.java": JAVA_MAIN % "Main"},
     "pip": {"setup.py": "1", "conftest.py": "2", "docs/conf.py": "3", "build/lib/old.py": "4"},
     "web pages": {"doc/index.html": "", "doc/element-list": "", "doc/js/main.js": "1", "plot.min.js": BIG},
+    "MkDocs": {"site/index.html": "", "site/404.html": "", "site/search/main.js": "1"},
     "a big test": {"tests/all.py": BIG},
     "unused headers": {"vendor/all.hpp": BIG},
     "an old zip": {"old.zip": zipped({"main.py": BIG})},

@@ -64,7 +64,8 @@ def made_by_tools(paths: Collection[str], languages: Languages) -> set[str]:
         for folder in _folders_around(path):
             contents[folder].add(path[len(folder) :].partition("/")[0])
     outputs = {folder + output for folder, names in contents.items() for output in _outputs_among(names)}
-    sites = {folder for folder, names in contents.items() if _is_web_site(names)}
+    programs = [path for path in paths if languages.of(path) and not is_helper(path)]
+    sites = {folder for folder, names in contents.items() if _is_generated_site(folder, names, programs)}
     made = {path for path in paths if not outputs.isdisjoint(_folders_around(path))}
     made |= {path for path in paths if path.endswith(".js") and not sites.isdisjoint(_folders_around(path))}
     own = (path for path in paths if path not in made and not is_helper(path))
@@ -81,8 +82,13 @@ def _outputs_among(names: set[str]) -> list[str]:
     return [f"{output}/" for marker, outputs in _OUTPUT_BESIDE.items() if marker in names for output in outputs]
 
 
-def _is_web_site(names: set[str]) -> bool:
-    return "index.html" in names and not names.isdisjoint(_IN_GENERATED_SITE)
+def _is_generated_site(folder: str, names: set[str], programs: list[str]) -> bool:
+    """Pages are an author's own if all the code lies among them, unless a tool has left its mark there."""
+    if "index.html" not in names:
+        return False
+    has_pages = sum(name.endswith(".html") for name in names) > 1
+    lies_apart = any(not path.startswith(folder) for path in programs)
+    return (has_pages and lies_apart) or not names.isdisjoint(_IN_GENERATED_SITE)
 
 
 def _folders_around(path: str) -> Iterator[str]:
