@@ -26,6 +26,7 @@ from judge.workflows.lab.cluster import make_order
 from judge.workflows.lab.grading import Grading
 from judge.workflows.lab.journal import Memory
 from judge.workflows.lab.labfile import read_lab
+from judge.workflows.lab.language_copy import copy_languages
 from judge.workflows.lab.submissions import read_one
 
 GROUP = "[[group]]\nname = 'g'\npoints = 10\n"
@@ -243,6 +244,43 @@ def test_a_copy_has_what_code_finds_by_a_pattern_a_listing_or_the_name_of_a_test
         write(name, "")
     interactor_file("i.py", "tests = 't/*.in'")
     assert copied().keys() == {f"problem/{name}" for name in (*needed, "p/i.py", "p/i.toml")}
+
+
+@pytest.mark.parametrize(
+    ("name", "code"),
+    [
+        ("i.py", 'open("#words.txt")  # try "solution.py"'),
+        ("i.py", "'''Checked by\n'solution.py'.'''\nopen(f(4 // 2, '#words.txt'))"),
+        ("i.py", "open(join(here, 'log.txt'), mode='a+'), open('#words.txt')\nPath('log.txt').write_text('')"),
+        ("i.js", 'open("#words.txt") /* "solution.py" */ // "log.txt"'),
+        ("i.sh", '#!/bin/sh\necho $# "#words.txt" 2>> log.txt # see solution.py'),
+    ],
+)
+def test_a_copy_lacks_what_only_a_comment_names_and_what_a_tool_writes(name, code):
+    for other in ("#words.txt", "log.txt", "solution.py"):
+        write(f"p/{other}", "")
+    write(f"p/{name}", code).chmod(0o755)
+    interactor_file(name)
+    assert copied().keys() == {"problem/i.toml", f"problem/{name}", "problem/#words.txt"}
+
+
+def test_a_handout_lacks_lab_files_and_the_keys_of_hidden_tests_and_names_the_rest():
+    for name in ("i.py", "notes.txt", "t/1.in", "t/1.key", "t/2.in", "t/2.key"):
+        write(f"p/{name}", "")
+    write("p/resit.toml", f"seed = 7\n{GROUP}")
+    groups = f"{GROUP}tests = '*1'\n[[group]]\nname = 'h'\npoints = 1\nhidden = true"
+    interactor_file("i.py --dir=.", "tests = 't/*.in'", groups)
+    assert "none is secret: 1.key, i.py, notes.txt\n" in cli("handout", "lab.toml", "out", status=0).stderr
+    assert {file.name for file in Path("out/problem").rglob("*.*")} == {"i.toml", "i.py", "notes.txt", "1.in", "1.key"}
+
+
+def test_only_headers_come_from_a_folder_of_a_language_table_that_holds_the_problem():
+    for name in ("i.py", "api.h", "t/2.key"):
+        write(f"p/{name}", "")
+    interactor_file("i.py", group=f"[language.c]\nflags = '-Ip'\n{GROUP}")
+    with Session(Options(jobs=1)) as session:
+        copy = copy_languages(read_lab(session, Path("lab.toml")), is_public=False)
+    assert copy.files.keys() == {"languages/p/api.h"}
 
 
 def test_code_that_opens_a_file_by_its_absolute_path_is_refused():

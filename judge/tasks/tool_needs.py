@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from judge.core.errors import UsageError
-from judge.languages.language import read_source
+from judge.languages.language import read_source, without_comments
 from judge.languages.registry import language_of
 from judge.languages.sources import files_named, find_sources
 from judge.tasks.task import files_under
@@ -15,9 +15,18 @@ from judge.tasks.tools import Tool, files_read, is_the_machines
 
 _HEADERS = (".h", ".hh", ".hpp")
 _MAX_NAMES_IN_A_PATH = 4  # as in os.path.join(here, "..", "data", "words.txt")
-_COMMENT_LINE = re.compile(r"^[ \t]*(#(?!include|define)|//).*", re.MULTILINE)
-_QUOTED = re.compile(r"""(?<=["'])[^"'\n\0]{1,200}(?=["'](?!, *["'][wa]b?["']))""")  # but not a file to write
+_TEXT = r"""'(?:\\.|[^'\\\n])*'|"(?:\\.|[^"\\\n])*\""""
+# Group 1 is a text in quotes, which stays. The rest are comments and docstrings.
+_SCRIPT_COMMENT = re.compile(rf"(?s:\"{{3}}.*?\"{{3}}|'{{3}}.*?'{{3}})|({_TEXT})|(?<![${{])#.*")
+_QUOTED = re.compile(r"""(?<=["'])[^"'\n\0]{1,200}(?=["'])""")
+# A file that a tool writes, such as a log, is not one that it needs.
+_WRITING = re.compile(
+    r"""["'][^"'\n]*["']\)*, *(mode *= *)?["'][wa][bt+]*["']"""
+    r"|\b(ofstream|FileWriter|FileOutputStream|FileHandler)\b[^;\n]*|^.*\.write_(text|bytes)\b",
+    re.MULTILINE,
+)
 _SHELL_WORD = re.compile(r"""[^\s\0"'`<>|;&()=]{1,200}""")
+_REDIRECTED_OUTPUT = re.compile(r">+ *\S+")
 _LISTS_A_FOLDER = re.compile(r"\b(listdir|scandir|iterdir|opendir|directory_iterator)\b")
 _IMPORTED = re.compile(r"^[ \t]*(?:from|import) +(\w+)", re.MULTILINE)
 _WILDCARD = re.compile(r"\*\.\w+$|\w/+\*$")  # Other stars are more likely to be in a regular expression.
@@ -71,17 +80,19 @@ def _names_in(file: Path) -> set[str]:
     """The texts in a source file or a script that could be paths."""
     if file.name == "testlib.h":
         return set()
+    if file.suffix == ".py":
+        return _names_in_source(_SCRIPT_COMMENT.sub(r"\1", read_source(file)))
     if language_of(file) or file.suffix in _HEADERS:
-        return _names_in_source(_COMMENT_LINE.sub("", read_source(file)))
+        return _names_in_source(without_comments(read_source(file)))
     with file.open("rb") as opened:
         if opened.read(2) != b"#!" and file.suffix != ".sh":
             return set()
-    code = _COMMENT_LINE.sub("", read_source(file))
+    code = _REDIRECTED_OUTPUT.sub("", _SCRIPT_COMMENT.sub(r"\1", read_source(file)))
     return {*_names_in_source(code), *_SHELL_WORD.findall(code)}
 
 
 def _names_in_source(code: str) -> set[str]:
-    names = set(_QUOTED.findall(code))
+    names = set(_QUOTED.findall(_WRITING.sub("", code)))
     for line in filter(_LISTS_A_FOLDER.search, code.splitlines()):
         names |= {f"{name}/*" for name in _QUOTED.findall(line) if re.search(r"\w/?$", name)}
     if "sys.path" in code:  # A module may then be in any folder that the code names.

@@ -81,7 +81,7 @@ def grade_on_cluster(client: Any, grading: Grading, submissions: Sequence[Submis
 def make_order(grading: Grading, tables: Tables) -> remote.Order:
     """`tables` are those of `judge.toml`."""
     session, lab = grading.session, grading.lab
-    languages = copy_languages(lab.path, is_public=False, with_local=bool(tables))
+    languages = copy_languages(lab, is_public=False, with_local=bool(tables))
     flags = with_full_paths(session.options.flags, Path.cwd())
     languages.fixed_paths += fixed_paths_in(flags)
     parcel = pack(session, lab, grading.seed, languages)

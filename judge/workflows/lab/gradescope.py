@@ -40,7 +40,7 @@ _PACKAGES = {
 def export_autograder(lab_file: Path, folder: Path, sandbox: bool, warn: Callable[[str], None]) -> Path:
     with Session(Options()) as session:
         lab = read_lab(session, lab_file)
-        languages = copy_languages(lab_file, is_public=False)
+        languages = copy_languages(lab, is_public=False)
         # Each submission is graded on a machine of its own, so all must be handed the same seed.
         parcel = pack(session, lab, draw_seed(), languages)
     for warning in (*lab.warnings, *_misfits(lab), *_plugin_warnings(lab), *languages.warnings):

@@ -14,6 +14,7 @@ from judge.languages.known import cpp
 from judge.tables import read_toml
 from judge.tasks.copying import Files
 from judge.tasks.task import files_under
+from judge.workflows.lab.labfile import Lab
 
 LANGUAGE_FOLDER = "languages"
 # A flag such as -I. names the lab's whole folder, with its solutions and hidden tests.
@@ -33,12 +34,14 @@ class LanguageCopy:
         return [f"a language table names {path}, which other machines may not have" for path in self.fixed_paths]
 
 
-def copy_languages(lab_file: Path, is_public: bool, with_local: bool = True) -> LanguageCopy:
+def copy_languages(lab: Lab, is_public: bool, with_local: bool = True) -> LanguageCopy:
     """`is_public` says that students get the copy, and `with_local` that `judge.toml` counts."""
     copy = LanguageCopy()
-    for source in filter(Path.is_file, [Path(SETTINGS_FILE), lab_file] if with_local else [lab_file]):
+    inputs = (item.file for group in lab.groups for item in group.unseeded if item.file)
+    secrets = {path.resolve() for path in (lab.path, *lab.task.files, *inputs)}
+    for source in filter(Path.is_file, [Path(SETTINGS_FILE), lab.path] if with_local else [lab.path]):
         home, written = source.absolute().parent, read_toml(source).get("language", {})
-        copier = _Copier(lab_file.absolute().parent, copy, is_public)
+        copier = _Copier(lab.path.absolute().parent, copy, is_public, secrets)
         for own, (key, resolved) in zip(written.values(), read_tables(written, home).items(), strict=True):
             copy.tables[key] = copy.tables.get(key, {}) | copier.table(own, resolved)
     return copy
@@ -54,6 +57,7 @@ class _Copier:
     lab_folder: Path
     copy: LanguageCopy
     is_public: bool
+    secrets: set[Path]
 
     def table(self, written: dict[str, Any], resolved: dict[str, Any]) -> dict[str, Any]:
         """In `resolved`, the relative paths of `written` are absolute."""
@@ -81,7 +85,7 @@ class _Copier:
         place = "/".join([LANGUAGE_FOLDER, *("_" if step == ".." else step for step in steps)])
         if path.is_file():
             found = [path]
-        elif self.is_public or self.lab_folder.resolve().is_relative_to(path.resolve()):
+        elif self.is_public or any(secret.is_relative_to(path.resolve()) for secret in self.secrets):
             found = list(filter(_is_for_compilers, files_under(path)))
         else:
             found = files_under(path)

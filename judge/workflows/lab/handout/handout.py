@@ -60,7 +60,7 @@ def gather_handout(lab_file: Path, warn: Callable[[str], None]) -> Handout:
                 fields["time_limit"] = session.rules(lab.task, Options()).limits.cpu_seconds
         if withheld := total([lab.withheld_points, *(group.points for group in lab.groups if group.hidden)]):
             fields["withheld_points"] = withheld
-        languages = copy_languages(lab_file, is_public=True)
+        languages = copy_languages(lab, is_public=True)
         for warning in languages.warnings:
             warn(warning)
         fields["language"] = languages.tables

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import NamedTuple
 
 from judge.core.cases import Test
 from judge.core.errors import UsageError
 from judge.engine.session import Session
+from judge.languages.registry import language_of
 from judge.tasks.copying import Files, copy_interactor_file, copy_package, copy_problem
 from judge.tasks.icpc.domjudge import INI_FILE, TIME_LIMIT_FILE
 from judge.tasks.loading import is_polygon
@@ -56,14 +58,32 @@ def public_problem(session: Session, lab: Lab, warn: Callable[[str], None]) -> t
         key, files = session.call(copy_package, task, _public_parts(task, tests))
     else:
         key, files = session.call(copy_interactor_file, task, tests)
-    secret = _real([lab.path, *hidden, *(file for test in task.tests for file in _files_of(test))])
-    secret -= _real(file for test in tests for file in _files_of(test))
-    files = {name: own for name, own in files.items() if isinstance(own, bytes) or own.resolve() not in secret}
-    copied = _real(own for own in files.values() if isinstance(own, Path))
-    data = _real(file for tool in task.tools for file in session.call(data_of, tool)) & copied
-    if names := sorted({printable(file.name) for file in data}):
-        warn(f"students get these files, because the code of the problem's tools names them: {', '.join(names)}")
+    given = _real(file for test in tests for file in _files_of(test))
+    withheld = _real([*hidden, *(file for test in task.tests for file in _files_of(test))]) - given
+    secret = _Secrets(withheld | _real([lab.path]), set(map(_stem, withheld)) - set(map(_stem, given)))
+    files = {name: own for name, own in files.items() if isinstance(own, bytes) or not secret.covers(own.resolve())}
+    doubtful = _real(own for own in files.values() if isinstance(own, Path)) - given
+    if Path(task.key).is_dir() or is_polygon(Path(task.key)):  # Its other parts are known to be harmless.
+        doubtful &= _real(file for tool in task.tools for file in session.call(data_of, tool))
+    if names := sorted({printable(file.name) for file in doubtful}):
+        warn(f"students get these files with the problem, so make sure that none is secret: {', '.join(names)}")
     return key, files
+
+
+class _Secrets(NamedTuple):
+    """What stays behind, even if a tool's code names it."""
+
+    files: set[Path]
+    test_stems: set[Path]  # 2.key is as secret as 2.in.
+
+    def covers(self, file: Path) -> bool:
+        is_a_lab = file.suffix == ".toml" and b"[[group]]" in file.read_bytes()
+        is_of_a_test = _stem(file) in self.test_stems and not language_of(file)
+        return file in self.files or is_a_lab or is_of_a_test
+
+
+def _stem(file: Path) -> Path:
+    return file.with_name(file.name.partition(".")[0] or file.name)
 
 
 def _real(files: Iterable[Path]) -> set[Path]:
