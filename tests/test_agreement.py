@@ -95,8 +95,10 @@ def test_every_command_names_a_file_that_is_left_out():
     write("lab.toml", "problem = 'tournament'\n[[group]]\nname = 'pair'\npoints = 1\nfamily = 'sorted'\nn = 2")
     report = judge.run("tournament", "class/s", family="sorted", n=2)
     [warning] = report.warnings
-    assert (report.verdict, warning.endswith(": table.bin")) == ("RE", True)
-    assert warning in " ".join(cli("check", "lab.toml", "class/s", status=1).stdout.split())
+    assert report.verdict == "AC"
+    assert warning.startswith("grade and check leave out") and warning.endswith(": table.bin")
+    note = "the code names files that are left out, because they are too large: table.bin"
+    assert note in " ".join(cli("check", "lab.toml", "class/s", status=1).stdout.split())
     cli("grade", "lab.toml", "class", "--out=out", status=0)
     [row] = json.loads(Path("out/grades.json").read_text())["students"]
-    assert (row["score"], row["note"]) == (0, warning)
+    assert (row["score"], row["note"]) == (0, note)
