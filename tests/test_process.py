@@ -95,3 +95,18 @@ for play in (lambda: talk(*program, Echo(), listen), lambda: relay(program, slee
             print(len(os.listdir("/dev/fd")) - descriptors)
 """
     assert in_worker(code) == ["0", "0"]
+
+
+def test_a_dismissal_that_strikes_in_a_hook_of_fork_still_ends_the_job():
+    code = """
+import os, signal, sys, time
+from judge.process.system import Dismissed
+sys.stderr = sys.stdout
+os.register_at_fork(after_in_parent=lambda: signal.raise_signal(signal.SIGTERM))
+try:
+    os.fork() or os._exit(0)
+    time.sleep(20)
+except Dismissed:
+    print("dismissed")
+"""
+    assert python(WORKER + code) == ["dismissed"]

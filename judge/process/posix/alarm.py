@@ -7,6 +7,7 @@ either returns data or raises BlockingIOError.
 
 import os
 import signal
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from types import FrameType
@@ -39,6 +40,7 @@ class Alarm:
         signal.signal(signal.SIGALRM, self._tick)
         signal.signal(signal.SIGTERM, self._dismiss)
         signal.signal(signal.SIGUSR1, self._interrupt)
+        sys.unraisablehook = self._note_lost_exception
         signal.pthread_sigmask(signal.SIG_SETMASK, [])  # The caller's thread may have had some blocked.
 
     @contextmanager
@@ -94,6 +96,14 @@ class Alarm:
         signal.setitimer(signal.ITIMER_REAL, 0)
         signal.signal(signal.SIGTERM, signal.SIG_IGN)
         raise Dismissed
+
+    def _note_lost_exception(self, lost: "sys.UnraisableHookArgs") -> None:
+        """Python drops an exception that is raised in a destructor or in a hook of `fork`. A dismissal must arrive."""
+        if isinstance(lost.exc_value, Dismissed):
+            signal.signal(signal.SIGALRM, self._dismiss)
+            signal.setitimer(signal.ITIMER_REAL, TICK_SECONDS)
+        else:
+            sys.__unraisablehook__(lost)
 
 
 ALARM = Alarm()
