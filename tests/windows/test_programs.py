@@ -57,15 +57,6 @@ def test_a_crash_is_named_in_words():
     assert "access violation" in case.message.lower()
 
 
-def test_a_stack_overflow_is_a_crash_even_after_a_right_answer():
-    deeper = "int deeper(int n) { volatile char room[999]; room[0] = n; return deeper(n + 1) + room[0]; }"
-    main = 'int main(void) { puts("answer 1 2"); fflush(stdout); return deeper(0); }'
-    program = write("deep.c", f"#include <stdio.h>\n{deeper}\n{main}\n")
-    case = only_case(program, flags="-O0 -Wl,--stack,1000000", time_limit=AMPLE_SECONDS)
-    assert case.verdict == "RE"
-    assert "stack overflow" in case.message
-
-
 def test_python_prints_any_letter():
     case = only_case(write("debug.py", 'import sys\nprint("a → b", file=sys.stderr)\nprint("→")\n'))
     assert case.verdict == "PE"

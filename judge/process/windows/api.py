@@ -29,20 +29,16 @@ GetThreadId = _declare(kernel32.GetThreadId, DWORD, HANDLE)
 GetThreadTimes = _declare(kernel32.GetThreadTimes, BOOL, HANDLE, c_void_p, c_void_p, c_void_p, c_void_p)
 IsProcessInJob = _declare(kernel32.IsProcessInJob, BOOL, HANDLE, HANDLE, c_void_p)
 NtGetNextThread = _declare(ntdll.NtGetNextThread, LONG, HANDLE, HANDLE, DWORD, DWORD, DWORD, c_void_p)
-NtQueryInformationThread = _declare(ntdll.NtQueryInformationThread, LONG, HANDLE, DWORD, c_void_p, DWORD, c_void_p)
 NtQuerySystemInformation = _declare(ntdll.NtQuerySystemInformation, LONG, DWORD, c_void_p, DWORD, c_void_p)
 QueryFullProcessImageName = _declare(kernel32.QueryFullProcessImageNameW, BOOL, HANDLE, DWORD, c_void_p, c_void_p)
 QueryInformationJobObject = _declare(kernel32.QueryInformationJobObject, BOOL, HANDLE, DWORD, c_void_p, DWORD, c_void_p)
 ReadFile = _declare(kernel32.ReadFile, BOOL, HANDLE, c_void_p, DWORD, c_void_p, c_void_p)
-ReadProcessMemory = _declare(kernel32.ReadProcessMemory, BOOL, HANDLE, c_void_p, c_void_p, c_size_t, c_void_p)
 ResumeThread = _declare(kernel32.ResumeThread, DWORD, HANDLE)
 SetErrorMode = _declare(kernel32.SetErrorMode, DWORD, DWORD)
 SetEvent = _declare(kernel32.SetEvent, BOOL, HANDLE)
 SetInformationJobObject = _declare(kernel32.SetInformationJobObject, BOOL, HANDLE, DWORD, c_void_p, DWORD)
 TerminateJobObject = _declare(kernel32.TerminateJobObject, BOOL, HANDLE, DWORD)
-VirtualProtectEx = _declare(kernel32.VirtualProtectEx, BOOL, HANDLE, c_void_p, c_size_t, DWORD, c_void_p)
 WriteFile = _declare(kernel32.WriteFile, BOOL, HANDLE, c_void_p, DWORD, c_void_p, c_void_p)
-WriteProcessMemory = _declare(kernel32.WriteProcessMemory, BOOL, HANDLE, c_void_p, c_void_p, c_size_t, c_void_p)
 
 
 def checked(result: int | None) -> int:
@@ -90,15 +86,6 @@ class MemoryCounters(Structure):
         ("peak_working_set", c_size_t),
         ("working_set", c_size_t),
         ("quotas", c_size_t * 6),
-    )
-
-
-class ThreadBasics(Structure):
-    _fields_ = (
-        ("exit_status", LONG),
-        ("block", c_size_t),
-        ("ids_and_affinity", c_size_t * 3),
-        ("priorities", LONG * 2),
     )
 
 

@@ -84,8 +84,6 @@ class WindowsChild(Child):
         cleanup.callback(_winapi.CloseHandle, self._process)
         try:
             self._job.add(self.pid)
-            if wine.IN_USE:
-                wine.reserve_stack_for_a_crash(self._process, thread)
             self._started = perf_counter()
             api.ResumeThread(thread)
         except BaseException:

@@ -4,7 +4,7 @@ import _winapi
 import re
 import sys
 from collections.abc import Iterator
-from ctypes import byref, c_int64, c_size_t, create_unicode_buffer, sizeof
+from ctypes import byref, c_int64, create_unicode_buffer
 from ctypes.wintypes import DWORD, HANDLE
 
 assert sys.platform == "win32"
@@ -14,10 +14,6 @@ from judge.process.windows.stream import Reader
 
 IN_USE = hasattr(api.ntdll, "wine_get_version")
 _THREAD_QUERY_INFORMATION = 0x40
-_THREAD_BASICS = 0  # a kind of information about a thread
-_STACK_END_OFFSET, _GUARANTEE_OFFSET = 0x1478, 0x1748  # `DeallocationStack` and `GuaranteedStackBytes` in a 64-bit TEB
-_RESERVED_STACK_BYTES, _PAGE_BYTES = 65_536, 4096
-_WRITABLE_GUARD_PAGE = 0x104
 _CRASH_REPORT = re.compile(rb"Unhandled exception: [^\n]* in (32|64|wow64 32)-bit code")
 
 
@@ -49,21 +45,6 @@ class ThreadClock:
                 return
             previous = found.value
             yield previous
-
-
-def reserve_stack_for_a_crash(process: int, suspended_thread: int) -> None:
-    """Move the stack's guard page up. Wine leaves too little room below it to raise a stack overflow, and the program
-    then seems to exit with status 0.
-    """
-    basics, stack_end, reserve = api.ThreadBasics(), c_size_t(), DWORD(_RESERVED_STACK_BYTES)
-    api.NtQueryInformationThread(suspended_thread, _THREAD_BASICS, byref(basics), sizeof(basics), None)
-    if sizeof(stack_end) != 8:
-        return
-    api.ReadProcessMemory(process, basics.block + _STACK_END_OFFSET, byref(stack_end), sizeof(stack_end), None)
-    if stack_end.value:
-        api.WriteProcessMemory(process, basics.block + _GUARANTEE_OFFSET, byref(reserve), sizeof(reserve), None)
-        guard = stack_end.value + _RESERVED_STACK_BYTES
-        api.VirtualProtectEx(process, guard, _PAGE_BYTES, _WRITABLE_GUARD_PAGE, byref(DWORD()))
 
 
 def is_crash_reporter(process: int) -> bool:
