@@ -32,7 +32,7 @@ def insertion() -> str:
 
 def command(*words: object, status: int = 0) -> Work:
     def run() -> None:
-        done = subprocess.run(list(map(str, words)), capture_output=True, text=True)
+        done = subprocess.run(list(map(str, words)), capture_output=True, text=True, errors="replace")
         if done.returncode != status:
             sys.exit(f"{words} exited with {done.returncode}:\n{done.stdout[-2000:]}{done.stderr[-2000:]}")
 
