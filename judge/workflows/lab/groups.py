@@ -51,10 +51,6 @@ class Group:
     def cases(self, seed: int) -> list[LabCase]:
         return [item.with_seed(seed) for item in self.unseeded]
 
-    @property
-    def has_credit(self) -> bool:
-        return any(item.credit for item in self.unseeded)
-
     def is_lost(self, results: Sequence[CaseResult]) -> bool:
         """Whether too many cases have failed. The others then cannot matter, unless the marks go by the score."""
         failures = sum(result.verdict not in (Verdict.AC, Verdict.JE) for result in results)
