@@ -1,8 +1,9 @@
-"""Text as people's editors save it."""
+"""Text as people's editors save it, and long lists in messages."""
 
 from __future__ import annotations
 
 import codecs
+from collections.abc import Sequence
 
 
 def decode(data: bytes) -> str:
@@ -19,3 +20,9 @@ def decode(data: bytes) -> str:
         except UnicodeDecodeError:
             text = data.decode("cp1252", "replace")
     return text.replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff").removesuffix("\x1a")
+
+
+def first_few(items: Sequence[object], most: int) -> str:
+    """As in "a, b, c and 7 more"."""
+    more = f" and {len(items) - most:,} more" if len(items) > most else ""
+    return ", ".join(map(str, items[:most])) + more

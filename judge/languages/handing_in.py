@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
 
+from judge.core.text import first_few
 from judge.languages.archive import read_upload
 from judge.languages.errors import UnclearProgram
 from judge.languages.fitting import MAX_SOURCE_MIB
@@ -70,6 +71,4 @@ def _name(file: Path, folder: Path) -> str:
 
 
 def _some(names: Iterable[str]) -> str:
-    distinct = list(dict.fromkeys(names))
-    more = f" and {len(distinct) - _MAX_NAMES:,} more" if len(distinct) > _MAX_NAMES else ""
-    return printable(", ".join(distinct[:_MAX_NAMES])) + more
+    return printable(first_few(list(dict.fromkeys(names)), _MAX_NAMES))

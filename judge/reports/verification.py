@@ -5,6 +5,7 @@ from textwrap import fill
 
 import click
 
+from judge.core.text import first_few
 from judge.core.verdicts import Verdict
 from judge.reports.layout import INDENT, coloured, counted, figure, paragraphs, section, table
 from judge.reports.scores import score_text
@@ -144,8 +145,7 @@ def _ending(verification: Verification) -> str:
 
 
 def _names(tests: Sequence[str]) -> str:
-    others = len(tests) - _TESTS_NAMED
-    return ", ".join(tests[:_TESTS_NAMED]) + (f" and {others:,} more" if others > 0 else "")
+    return first_few(tests, _TESTS_NAMED)
 
 
 def _shortened(text: str, room: int) -> str:

@@ -3,6 +3,7 @@
 import re
 
 from judge.core.dialogue import Dialogue, Game
+from judge.core.text import first_few
 from judge.core.verdicts import Decision, Verdict
 from judge.problems.evidence import Explained
 from judge.tasks.experiments import permutation_in
@@ -39,8 +40,7 @@ def _why_short(words: list[str], n: int) -> str | None:
     missing = [number for number in range(1, n + 1) if number not in listed]
     if not missing or len(missing) + len(listed) != n:
         return None
-    more = f" and {len(missing) - _MOST_NAMED:,} more" if len(missing) > _MOST_NAMED else ""
-    return f"It leaves out {', '.join(map(str, missing[:_MOST_NAMED]))}{more}."
+    return f"It leaves out {first_few(missing, _MOST_NAMED)}."
 
 
 def _why_unreadable(game: Dialogue) -> str | None:
